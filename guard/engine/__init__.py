@@ -1,0 +1,23 @@
+"""The decision, with no Django, no I/O and no clock."""
+
+from guard.engine.action import Action, BadAction, ToolKind
+from guard.engine.decision import Decision, FileTarget, Finding, Verdict
+from guard.engine.machine import Machine
+from guard.engine.policy import ControlMode, Exemptions, OwnerRule, Policy
+from guard.engine.table import decide
+
+__all__ = [
+    "Action",
+    "BadAction",
+    "ControlMode",
+    "Decision",
+    "Exemptions",
+    "FileTarget",
+    "Finding",
+    "Machine",
+    "OwnerRule",
+    "Policy",
+    "ToolKind",
+    "Verdict",
+    "decide",
+]

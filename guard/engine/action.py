@@ -1,0 +1,53 @@
+"""What an agent wants to do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+SHELLS = ("bash", "powershell", "cmd")
+MAX_NAME_LENGTH = 500
+MAX_CWD_LENGTH = 32_767
+
+
+class ToolKind(StrEnum):
+    READ = "read"
+    WRITE = "write"
+    DELETE = "delete"
+    SEND = "send"
+    EXECUTE = "execute"
+    CONTROL = "control"
+    UNKNOWN = "unknown"
+
+
+class BadAction(ValueError):
+    """The JSON is not an action. `field` is the key at fault, or "action" for the whole."""
+
+    def __init__(self, field: Literal["action", "tool", "args", "shell", "cwd"]) -> None:
+        super().__init__(field)
+        self.field = field
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    tool: str
+    args: Mapping[str, object] = field(default_factory=dict)
+    shell: str | None = None
+    cwd: str | None = None
+    # Set by a client's adapter for a built-in tool that it knows; never read from an agent's JSON.
+    known_kind: ToolKind | None = None
+
+    @classmethod
+    def from_json(cls, data: object) -> "Action":
+        if not isinstance(data, dict):
+            raise BadAction("action")
+        tool, args, shell, cwd = data.get("tool"), data.get("args", {}), data.get("shell"), data.get("cwd")
+        if not isinstance(tool, str) or not tool.strip() or len(tool) > MAX_NAME_LENGTH:
+            raise BadAction("tool")
+        if not isinstance(args, dict):
+            raise BadAction("args")
+        if shell is not None and shell not in SHELLS:
+            raise BadAction("shell")
+        if cwd is not None and (not isinstance(cwd, str) or len(cwd) > MAX_CWD_LENGTH):
+            raise BadAction("cwd")
+        return cls(tool, args, shell, cwd or None)

@@ -1,0 +1,59 @@
+"""The engine's answer: facts only. `guard.wording` turns them into sentences."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from guard.engine.action import ToolKind
+
+
+class Verdict(StrEnum):
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    reason: str
+    # What is hit: a path, a process, a key. For the whitelist, the entry that would list the command.
+    target: str = ""
+    # Which of the reason's sentences applies.
+    variant: str = ""
+    # The piece of the command that caused it, as it was typed.
+    excerpt: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class FileTarget:
+    """A file or folder on this machine. `path` is absolute."""
+
+    path: str
+    recursive: bool = False
+    # `path` is a glob pattern.
+    wildcard: bool = False
+    # Only some of what is under `path` is hit, chosen by a listing or a filter.
+    partial: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    verdict: Verdict
+    # The row of the decision table; 0 when a size limit refused the action unread.
+    row: int
+    # Why it stopped, gravest first. Empty for an allow and for an ordinary question.
+    findings: tuple[Finding, ...] = ()
+    # The limits that the action crosses, whatever the switch says.
+    limits: tuple[Finding, ...] = ()
+    kind: ToolKind = ToolKind.UNKNOWN
+    written: tuple[FileTarget, ...] = ()
+    deleted: tuple[FileTarget, ...] = ()
+    # The time budget ended the reading; a longer one might decide otherwise.
+    timed_out: bool = False
+
+    @property
+    def vital(self) -> bool:
+        return self.row == 2
+
+    @property
+    def reasons(self) -> list[str]:
+        return list(dict.fromkeys(finding.reason for finding in self.findings))

@@ -1,0 +1,46 @@
+"""The owner's limits, valves and rules, as one agent meets them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from guard.engine.action import ToolKind
+
+
+class ControlMode(StrEnum):
+    OFF = "off"
+    ASK = "ask"
+    FREE = "free"
+
+
+@dataclass(frozen=True, slots=True)
+class Exemptions:
+    """What skips the ordinary question: tool-name patterns (`mcp__docs__*`) and command prefixes."""
+
+    tools: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class OwnerRule:
+    kind: Literal["command", "tool"]
+    pattern: str
+    verdict: Literal["ask", "deny"]
+    sentence: str = ""
+
+
+@dataclass(frozen=True)
+class Policy:
+    write_roots: tuple[str, ...] = ()
+    whitelist: tuple[str, ...] = ()
+    never_confirm: Exemptions = Exemptions()
+    grants: Exemptions = Exemptions()
+    control_mode: ControlMode = ControlMode.ASK
+    # Added to the built-in names, which cannot be removed.
+    own_names: tuple[str, ...] = ()
+    # (tool-name pattern, kind), as the owner declared them.
+    tool_kinds: tuple[tuple[str, ToolKind], ...] = ()
+    packs: frozenset[str] = frozenset()
+    # (path, the owner's sentence or "").
+    protected_paths: tuple[tuple[str, str], ...] = ()
+    rules: tuple[OwnerRule, ...] = ()
