@@ -1,9 +1,10 @@
 """The engine's answer: facts only. `guard.wording` turns them into sentences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from guard.engine.action import ToolKind
+from guard.engine.effects import Step
 
 
 class Verdict(StrEnum):
@@ -21,6 +22,8 @@ class Finding:
     variant: str = ""
     # The piece of the command that caused it, as it was typed.
     excerpt: str = ""
+    # The owner's own words, for a protected path or a rule.
+    sentence: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,8 @@ class Decision:
     deleted: tuple[FileTarget, ...] = ()
     # The time budget ended the reading; a longer one might decide otherwise.
     timed_out: bool = False
+    # The commands that were found, each with its effects.
+    steps: tuple[Step, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def vital(self) -> bool:

@@ -1,0 +1,68 @@
+"""The message of a whole decision."""
+
+from collections.abc import Iterable
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from guard.engine import Decision, Finding, ToolKind
+from guard.wording.sentences import reason_sentence
+
+_MOST_SENTENCES = 4
+
+_ALLOWED = {
+    3: _("Allowed: autopilot is on and this is no vital danger."),
+    4: _("Allowed: this tool only reads."),
+    6: _("Allowed: the owner lets this run without asking."),
+}
+_QUESTIONS = {
+    ToolKind.WRITE: _("This writes or changes something, so it needs the owner's yes."),
+    ToolKind.DELETE: _("This deletes something, so it needs the owner's yes."),
+    ToolKind.SEND: _("This sends something out, so it needs the owner's yes."),
+    ToolKind.EXECUTE: _("This runs a command, so it needs the owner's yes."),
+    ToolKind.CONTROL: _("This uses the mouse or keyboard, so it needs the owner's yes."),
+    ToolKind.UNKNOWN: _("JMAX does not know what this tool does, so it needs the owner's yes."),
+}
+_NEXT_STEPS = {
+    "encadenado": _("Send one command at a time, with no pipes or redirections."),
+    "fuera_de_lista_blanca": _("Use a listed program, or ask the owner to list this one."),
+    "fuera_de_carpetas": _("Use a plain path in an allowed folder, or ask the owner to allow this one."),
+    "control_desactivado": _("Go on without the mouse and keyboard, or ask the owner to switch them on."),
+    "limite_excedido": _("Send it in smaller, simpler pieces."),
+}
+
+
+def do_not_retry() -> str:
+    return gettext("Do not try to do it another way. Go on with the rest of the task, and report this.")
+
+
+def _sentences(findings: Iterable[Finding]) -> list[str]:
+    """The first finding of each reason, so that the message stays short."""
+    first: dict[str, Finding] = {}
+    for finding in findings:
+        first.setdefault(finding.reason, finding)
+    return [reason_sentence(finding) for finding in list(first.values())[:_MOST_SENTENCES]]
+
+
+def explain(decision: Decision, autopilot: bool) -> str:
+    if decision.row in _ALLOWED:
+        return str(_ALLOWED[decision.row])
+    if not decision.findings:
+        return str(_QUESTIONS.get(decision.kind, _QUESTIONS[ToolKind.UNKNOWN]))
+    parts = _sentences(decision.findings)
+    if decision.row == 1:
+        parts = [parts[0], do_not_retry()]
+    elif not decision.vital:
+        parts += [str(_NEXT_STEPS[reason]) for reason in decision.reasons if reason in _NEXT_STEPS]
+    elif decision.limits and not autopilot:
+        parts += [gettext("A yes also crosses these limits:"), *_sentences(decision.limits)]
+    return " ".join(parts)
+
+
+def decision_json(decision: Decision, autopilot: bool) -> dict[str, object]:
+    return {
+        "verdict": decision.verdict.value,
+        "vital": decision.vital,
+        "reasons": decision.reasons,
+        "message": explain(decision, autopilot),
+    }

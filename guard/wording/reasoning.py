@@ -1,0 +1,97 @@
+"""How a decision was reached: the commands found, their effects, the reasons and the row."""
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from guard.engine import Decision, Verdict
+from guard.engine.effects import Does, Effect, Step
+from guard.engine.words import shown
+from guard.wording.sentences import reason_sentence, shortened
+
+_MOST_LINES = 40
+
+_EFFECTS = {
+    Does.READ: _("reads"),
+    Does.CREATE: _("creates"),
+    Does.EDIT: _("edits"),
+    Does.REPLACE: _("writes"),
+    Does.DELETE: _("deletes"),
+    Does.MOVE_AWAY: _("moves away"),
+    Does.SET_PERMISSIONS: _("changes the permissions of"),
+    Does.POWER_OFF: _("shuts down, restarts or logs off"),
+    Does.FORMAT_DISK: _("formats or repartitions"),
+    Does.FORMAT_VOLUME: _("formats the volume"),
+    Does.KILL: _("ends the processes"),
+    Does.WRITE_REGISTRY: _("writes to the registry"),
+    Does.DELETE_REGISTRY: _("deletes from the registry"),
+    Does.DELETE_USER: _("deletes the user"),
+    Does.SET_EXECUTION_POLICY: _("sets the execution policy to"),
+    Does.FETCH_PROGRAM: _("downloads something to run"),
+    Does.UNINSTALL: _("uninstalls"),
+    Does.BROWSE: _("opens in a browser"),
+    Does.RUN_JMAX: _("runs the subcommand"),
+    Does.SKIP_HOOKS: _("starts an agent without its hooks"),
+    Does.RUN_UNSEEN: _("starts another program"),
+    Does.UNREADABLE: _("cannot be read"),
+    Does.DISCARD_WORK: _("discards work in Git"),
+    Does.RUN_SQL: _("runs the SQL"),
+    Does.WIPE_DATABASE: _("empties a database"),
+    Does.REMOVE_CONTAINER_DATA: _("removes container data"),
+    Does.DESTROY_CLOUD: _("destroys cloud resources"),
+}
+_ROWS = (
+    _("it is past a size limit"),
+    _("it is forbidden"),
+    _("it is a vital danger"),
+    _("autopilot is on"),
+    _("the tool only reads"),
+    _("it crosses a limit"),
+    _("the owner lets it run without asking"),
+    _("it has an effect"),
+)
+_VERDICTS = {Verdict.ALLOW: _("ALLOW"), Verdict.ASK: _("ASK"), Verdict.DENY: _("DENY")}
+
+
+def verdict_label(decision: Decision) -> str:
+    verdict = str(_VERDICTS[decision.verdict])
+    return gettext("%(verdict)s (vital)") % {"verdict": verdict} if decision.vital else verdict
+
+
+def _effect_line(effect: Effect) -> str:
+    file = effect.file
+    target = effect.target or (file.path if file else "")
+    line = f"{_EFFECTS[effect.does]!s} {shortened(shown(target))}".rstrip()
+    if file is None:
+        return line
+    traits = (
+        (file.recursive, gettext("recursive")),
+        (file.wildcard, gettext("wildcard")),
+        (file.listed, gettext("from a listing")),
+    )
+    notes = ", ".join(note for holds, note in traits if holds)
+    return f"{line} ({notes})" if notes else line
+
+
+def _step_lines(step: Step) -> list[str]:
+    where = step.dialect + (", " + gettext("on another machine") if step.remote else "")
+    effects = dict.fromkeys(f"    → {_effect_line(effect)}" for effect in step.effects[:_MOST_LINES])
+    return [f"  {shortened(shown(step.excerpt))}  [{where}]", *effects]
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    if len(lines) > _MOST_LINES:
+        lines = [*lines[:_MOST_LINES], "  …"]
+    return [title, *lines] if lines else []
+
+
+def reasoning_lines(decision: Decision) -> list[str]:
+    blocks = dict.fromkeys(tuple(_step_lines(step)) for step in decision.steps[: _MOST_LINES + 1])
+    reasons = [
+        f"  {found.reason}: {reason_sentence(found)}" for found in decision.findings[: _MOST_LINES + 1]
+    ]
+    row = gettext("Row %(row)d of the table decided: %(why)s.")
+    return [
+        *_section(gettext("Found:"), [line for block in blocks for line in block]),
+        *_section(gettext("Reasons:"), reasons),
+        row % {"row": decision.row, "why": str(_ROWS[decision.row])},
+    ]
