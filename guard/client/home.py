@@ -1,0 +1,100 @@
+"""JMAX_HOME and the small files in it that clients and the server share."""
+
+import json
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+DEFAULT_PORT = 8747
+SECRETS_FILE = "secrets.env"
+SERVER_FILE = "server.json"
+
+_ASSIGNMENT = re.compile(r"\s*(?:export\s+|set\s+|\$env:)?([A-Za-z_]\w*)\s*=\s*(.*?)\s*$", re.IGNORECASE)
+_QUOTED = re.compile(r"""["'“‘](.*?)["'”’]\s*(?:#.*)?$""")
+
+
+def jmax_home() -> Path:
+    if chosen := os.environ.get("JMAX_HOME", "").strip():
+        return Path(chosen).expanduser().absolute()
+    if sys.platform == "win32":
+        data = os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local"
+    elif sys.platform == "darwin":
+        data = Path.home() / "Library" / "Application Support"
+    else:
+        data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share"
+    return Path(data) / "jmax"
+
+
+def decode_saved_text(raw: bytes) -> str:
+    """Text as editors save it: UTF-8 with or without a BOM, PowerShell's UTF-16, or Windows' ANSI."""
+    if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return raw.decode("utf-16", "replace")
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", "replace")
+
+
+def _secrets_lines() -> list[str]:
+    try:
+        return decode_saved_text((jmax_home() / SECRETS_FILE).read_bytes()).splitlines()
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def read_secrets() -> dict[str, str]:
+    values = {}
+    for line in _secrets_lines():
+        if assignment := _ASSIGNMENT.match(line):
+            name, value = assignment.groups()
+            quoted = _QUOTED.match(value)
+            values[name.upper()] = quoted[1] if quoted else re.split(r"\s#", value)[0].strip()
+    return values
+
+
+def setting(name: str) -> str:
+    """A JMAX_* value from the environment, else from secrets.env, else ""."""
+    return os.environ.get(name, "").strip() or read_secrets().get(name, "")
+
+
+def store_secret(name: str, value: str | None) -> None:
+    """Set one line of secrets.env, or remove it with None. Every other line is kept."""
+    lines = [
+        line
+        for line in _secrets_lines()
+        if not ((found := _ASSIGNMENT.match(line)) and found[1].upper() == name)
+    ]
+    if value is not None:
+        lines.append(f"{name}={value}")
+    write_atomically(jmax_home() / SECRETS_FILE, "".join(f"{line}\n" for line in lines).encode())
+
+
+def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.chmod(draft, mode)
+        os.replace(draft, path)
+    except BaseException:
+        Path(draft).unlink(missing_ok=True)
+        raise
+
+
+def last_server() -> dict[str, object]:
+    """What the newest server on this JMAX_HOME noted about itself. It may have stopped since."""
+    try:
+        noted = json.loads((jmax_home() / SERVER_FILE).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return noted if isinstance(noted, dict) else {}
+
+
+def server_url() -> str:
+    return (
+        setting("JMAX_URL") or str(last_server().get("url") or f"http://127.0.0.1:{DEFAULT_PORT}")
+    ).rstrip("/")

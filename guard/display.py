@@ -1,0 +1,58 @@
+"""An action as text for a person: whole, and with nothing that can disguise it."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping
+
+from django.utils.translation import gettext as _
+
+COMMAND_KEYS = ("command", "cmd", "script", "code", "argv")
+# A command is never cut. The other arguments can hold whole files.
+LONGEST_VALUE = 20_000
+LONGEST_ARGUMENTS = 200_000
+
+# Controls other than tab and newline, direction marks, and characters that take no room or pass for a space.
+_HIDDEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\xa0\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2000-\u200f"
+    "\u2028-\u202f\u205f-\u206f\u2800\u3164\ud800-\udfff\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e0fff]"
+)
+
+
+def visible(text: str) -> str:
+    """Hidden characters spelled out as ⟨U+202E⟩. The result is also safe to store and to print."""
+    return _HIDDEN.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, length: int) -> str:
+    line = " ⏎ ".join(visible(text[: length + 1]).split("\n"))
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def clipped(text: str, length: int) -> str:
+    if len(text) <= length:
+        return text
+    return text[:length] + _(" [… %(count)d more characters]") % {"count": len(text) - length}
+
+
+def command_and_arguments(args: Mapping[str, object]) -> tuple[str, str]:
+    """The console command, if there is one, and the remaining arguments as `name: value` lines."""
+    rest, command = dict(args), ""
+    for key in COMMAND_KEYS:
+        value = rest.get(key)
+        if isinstance(value, list) and all(isinstance(word, str) for word in value):
+            value = shlex.join(value)
+        if isinstance(value, str) and value:
+            command = value
+            del rest[key]
+            break
+    # Short ones first, so that a file's content never pushes its path out of sight.
+    lines = sorted((_argument(name, value) for name, value in rest.items()), key=lambda line: len(line) > 300)
+    return command, clipped("\n".join(lines), LONGEST_ARGUMENTS)
+
+
+def _argument(name: str, value: object) -> str:
+    label = name if re.fullmatch(r"[\w.-]+", name) else json.dumps(name, ensure_ascii=False)
+    text = value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False, default=str)
+    # Indented, so that a value's second line cannot pass for another argument.
+    return f"{label}: " + clipped(text, LONGEST_VALUE).replace("\n", "\n    ")

@@ -1,0 +1,34 @@
+"""What JMAX stores. The autopilot switch is not among it."""
+
+from guard.models.access import LOCAL_AGENT, Agent, LoginLink, hash_secret
+from guard.models.log import Entry
+from guard.models.policy import (
+    Grant,
+    Matcher,
+    NeverConfirm,
+    OwnName,
+    ProtectedPath,
+    Rule,
+    Settings,
+    ToolDeclaration,
+    WhitelistEntry,
+    WriteRoot,
+)
+
+__all__ = [
+    "LOCAL_AGENT",
+    "Agent",
+    "Entry",
+    "Grant",
+    "LoginLink",
+    "Matcher",
+    "NeverConfirm",
+    "OwnName",
+    "ProtectedPath",
+    "Rule",
+    "Settings",
+    "ToolDeclaration",
+    "WhitelistEntry",
+    "WriteRoot",
+    "hash_secret",
+]

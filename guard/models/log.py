@@ -1,0 +1,66 @@
+"""The activity log. Its texts are stored with their secrets already masked."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Entry(models.Model):
+    class Event(models.TextChoices):
+        ACTION = "action", _("Action")
+        AUTOPILOT_ON = "autopilot_on", _("Autopilot on")
+        AUTOPILOT_OFF = "autopilot_off", _("Autopilot off")
+
+    class Verdict(models.TextChoices):
+        ALLOW = "allow", _("Allowed")
+        ASK = "ask", _("Waiting")
+        DENY = "deny", _("Denied")
+
+    class Decider(models.TextChoices):
+        POLICY = "policy", _("the policy")
+        AUTOPILOT = "autopilot", _("autopilot")
+        OWNER = "owner", _("the owner")
+        AGENT = "agent", _("the agent")
+        TIMEOUT = "timeout", _("the clock")
+        RESTART = "restart", _("a restart")
+        ERROR = "error", _("an error")
+
+    at = models.DateTimeField(_("time"), default=timezone.now)
+    event = models.CharField(_("event"), max_length=16, choices=Event, default=Event.ACTION)
+    agent = models.CharField(_("agent"), max_length=64, blank=True)
+    tool = models.TextField(_("tool"), blank=True)
+    kind = models.CharField(_("kind"), max_length=16, blank=True)
+    verdict = models.CharField(_("verdict"), max_length=8, choices=Verdict, blank=True)
+    vital = models.BooleanField(_("vital"), default=False)
+    asked = models.BooleanField(_("asked"), default=False)
+    autopilot = models.BooleanField(_("autopilot"), default=False)
+    reasons = models.JSONField(_("reasons"), default=list)
+    decided_by = models.CharField(_("decided by"), max_length=16, choices=Decider, blank=True)
+    answered_by = models.TextField(_("answered by"), blank=True)
+    channel = models.CharField(_("channel"), max_length=32, blank=True)
+    # [[reason, target], …]
+    limits = models.JSONField(_("limits crossed"), default=list)
+    written = models.JSONField(_("written"), default=list)
+    deleted = models.JSONField(_("deleted"), default=list)
+    cwd = models.TextField(_("folder"), blank=True)
+    message = models.TextField(_("message"), blank=True)
+    note = models.TextField(_("note"), blank=True)
+    command = models.TextField(_("command"), blank=True)
+    arguments = models.TextField(_("arguments"), blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = _("activity entry")
+        verbose_name_plural = _("activity log")
+        # Each index costs every decision a page write, so the rare kinds of entry get partial ones.
+        indexes = [
+            models.Index(fields=["at", "verdict"], name="entry_time"),
+            models.Index(fields=["agent"], name="entry_agent"),
+            models.Index(fields=["id"], condition=~models.Q(event="action"), name="entry_switch"),
+            models.Index(fields=["id"], condition=models.Q(verdict="ask"), name="entry_waiting"),
+            models.Index(fields=["id"], condition=models.Q(verdict="deny"), name="entry_denied"),
+            models.Index(fields=["id"], condition=models.Q(asked=True), name="entry_asked"),
+        ]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"

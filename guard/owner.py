@@ -1,0 +1,44 @@
+"""The owner's account and one-time sign-in links."""
+
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.urls import reverse
+from django.utils import timezone
+
+from guard.client.home import server_url
+from guard.models import LoginLink, hash_secret
+
+OWNER_NAME = "owner"
+LINK_MINUTES = 15
+
+
+def is_owner(user: User | AnonymousUser) -> bool:
+    return user.is_active and user.is_superuser
+
+
+def find_owner() -> User | None:
+    return User.objects.filter(is_active=True, is_superuser=True).order_by("pk").first()
+
+
+def create_owner_if_missing() -> bool:
+    """The account has no password until the owner sets one."""
+    if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username=OWNER_NAME).exists():
+        return False
+    User.objects.create_superuser(OWNER_NAME)
+    return True
+
+
+def new_login_link(base_url: str = "") -> str:
+    secret = secrets.token_urlsafe(32)
+    LoginLink.objects.filter(expires__lt=timezone.now()).delete()
+    LoginLink.objects.create(
+        secret_hash=hash_secret(secret), expires=timezone.now() + timedelta(minutes=LINK_MINUTES)
+    )
+    return (base_url or server_url()) + reverse("login-link", args=[secret])
+
+
+def redeem_login_link(secret: str) -> User | None:
+    used, _ = LoginLink.objects.filter(secret_hash=hash_secret(secret), expires__gte=timezone.now()).delete()
+    return find_owner() if used else None

@@ -1,0 +1,6 @@
+def content_security_policy(g):
+    return g
+
+
+def OwnerRequiredMiddleware(g):
+    return g

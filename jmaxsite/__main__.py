@@ -1,0 +1,5 @@
+import sys
+
+from jmaxsite.cli import main
+
+sys.exit(main())
