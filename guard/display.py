@@ -53,6 +53,9 @@ def command_and_arguments(args: Mapping[str, object]) -> tuple[str, str]:
 
 def _argument(name: str, value: object) -> str:
     label = name if re.fullmatch(r"[\w.-]+", name) else json.dumps(name, ensure_ascii=False)
-    text = value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False, default=str)
+    try:
+        text = value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        text = _("[nested too deeply to show]")
     # Indented, so that a value's second line cannot pass for another argument.
     return f"{label}: " + clipped(text, LONGEST_VALUE).replace("\n", "\n    ")

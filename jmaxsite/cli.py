@@ -14,6 +14,14 @@ COMMANDS = (
     "run",
     "status",
     "autopilot",
+    "connect",
+    "disconnect",
+    "hook",
+    "mcp",
+    "doctor",
+    "autostart",
+    "telegram",
+    "policy",
 )
 
 

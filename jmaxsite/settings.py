@@ -25,6 +25,7 @@ if (_public := urlsplit(setting("JMAX_PUBLIC_URL"))).hostname:
 INSTALLED_APPS = [
     "jmaxsite",
     "guard",
+    "channels_bridge",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -36,7 +37,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "guard.web.middleware.content_security_policy",
+    "guard.web.middleware.PageHeadersMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

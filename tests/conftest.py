@@ -3,6 +3,15 @@ import shutil
 
 import pytest
 
+from tests.harness import Server
+
+QUIET_BROWSER = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+]
+
 
 def missing(what):
     """On a user's machine a test that needs an outside program skips. In CI it fails."""
@@ -12,3 +21,79 @@ def missing(what):
 def require(*names):
     """The path of the first of these programs that is on PATH."""
     return next(filter(None, map(shutil.which, names)), None) or missing(names[0])
+
+
+@pytest.fixture(scope="session")
+def migrated_home(tmp_path_factory):
+    """Set up once and copied, since migrating is most of a first start."""
+    template = Server(tmp_path_factory.mktemp("template"))
+    assert template.jmax("token", "list").returncode == 0
+    return template.folder
+
+
+@pytest.fixture
+def new_server(migrated_home, tmp_path):
+    """Makes servers that are set up but not started, and ends them with the test."""
+    made = []
+
+    def make(**options):
+        folder = shutil.copytree(migrated_home, tmp_path / f"server{len(made)}")
+        made.append(Server(folder, **options))
+        return made[-1]
+
+    yield make
+    for server in made:
+        server.kill()
+
+
+@pytest.fixture
+def server(new_server):
+    return new_server().start()
+
+
+@pytest.fixture
+def owner(server):
+    return server.owner()
+
+
+# Not for the whole session: while Playwright runs, its event loop keeps other tests from starting one.
+@pytest.fixture(scope="module")
+def playwright():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as running:
+        yield running
+
+
+def launch_chromium(playwright, *flags):
+    path = require("chromium", "chromium-browser", "google-chrome", "chrome")
+    return playwright.chromium.launch(executable_path=path, args=[*QUIET_BROWSER, *flags])
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    running = launch_chromium(playwright)
+    yield running
+    running.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a signed-in window. The test fails if a script throws or the page breaks its own CSP."""
+    contexts, faults = [], []
+
+    def open_window(server, path="/", **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.goto(server.fresh_link())
+        if path != "/":
+            page.goto(server.url + path)
+        page.wait_for_selector("[data-link=open]")
+        return page
+
+    yield open_window
+    for context in contexts:
+        context.close()
+    assert not faults

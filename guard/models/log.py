@@ -4,16 +4,25 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+_SWITCH_CHANGE = models.Q(event__in=["autopilot_on", "autopilot_off"])
+
+
+class EntryQuerySet(models.QuerySet["Entry"]):
+    def switch_changes(self) -> "EntryQuerySet":
+        return self.filter(_SWITCH_CHANGE)
+
 
 class Entry(models.Model):
     class Event(models.TextChoices):
         ACTION = "action", _("Action")
+        # From /decide: the agent asked what the verdict would be.
+        QUERY = "query", _("Query")
         AUTOPILOT_ON = "autopilot_on", _("Autopilot on")
         AUTOPILOT_OFF = "autopilot_off", _("Autopilot off")
 
     class Verdict(models.TextChoices):
         ALLOW = "allow", _("Allowed")
-        ASK = "ask", _("Waiting")
+        ASK = "ask", _("Asks")
         DENY = "deny", _("Denied")
 
     class Decider(models.TextChoices):
@@ -48,6 +57,8 @@ class Entry(models.Model):
     command = models.TextField(_("command"), blank=True)
     arguments = models.TextField(_("arguments"), blank=True)
 
+    objects = EntryQuerySet.as_manager()
+
     class Meta:
         ordering = ["-id"]
         verbose_name = _("activity entry")
@@ -56,7 +67,7 @@ class Entry(models.Model):
         indexes = [
             models.Index(fields=["at", "verdict"], name="entry_time"),
             models.Index(fields=["agent"], name="entry_agent"),
-            models.Index(fields=["id"], condition=~models.Q(event="action"), name="entry_switch"),
+            models.Index(fields=["id"], condition=_SWITCH_CHANGE, name="entry_switch"),
             models.Index(fields=["id"], condition=models.Q(verdict="ask"), name="entry_waiting"),
             models.Index(fields=["id"], condition=models.Q(verdict="deny"), name="entry_denied"),
             models.Index(fields=["id"], condition=models.Q(asked=True), name="entry_asked"),
@@ -64,3 +75,7 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+    @property
+    def summary(self) -> str:
+        return self.command or f"{self.tool} {self.arguments}".strip() or self.message

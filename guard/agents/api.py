@@ -1,0 +1,107 @@
+"""The agents' HTTP API. No route here turns autopilot on or answers a prompt."""
+
+import logging
+from collections.abc import Awaitable, Callable
+
+from django.utils.translation import gettext as _
+
+from guard.agents.http import ApiError, Message, Receive, Request, Response, Send, json_response
+from guard.client.launcher import jmax_command
+from guard.engine import Action, BadAction
+from guard.live import sentences
+from guard.live.case import Case, Outcome
+from guard.live.gate import gate
+from guard.live.prompts import Actor
+from guard.live.store import StoreError
+from guard.models import Entry, hash_secret
+from guard.stored_policy import Caller
+from guard.wording import bad_action
+
+logger = logging.getLogger(__name__)
+
+Handler = Callable[[Request, Caller], Awaitable[Response]]
+
+
+async def _examine(request: Request, caller: Caller) -> Case:
+    try:
+        action = Action.from_json(await request.json())
+    except BadAction as error:
+        raise ApiError(400, "bad_action", bad_action(error), field=error.field) from None
+    return await gate.examine(caller, action, request.size)
+
+
+async def authorize(request: Request, caller: Caller) -> Response:
+    outcome = await gate.settle(await _examine(request, caller), request.hung_up)
+    return json_response(outcome.as_json())
+
+
+async def decide(request: Request, caller: Caller) -> Response:
+    case = await _examine(request, caller)
+    outcome = await gate.record(case, Outcome.of(case), Entry.Event.QUERY)
+    return json_response(outcome.as_json())
+
+
+async def status(request: Request, caller: Caller) -> Response:
+    on = gate.switch.is_on
+    return json_response(
+        {
+            "autopilot": on,
+            "pending": len(gate.prompts.waiting()),
+            "seconds_left": gate.switch.seconds_left if on else None,
+            "agent": caller.name,
+            "channels": {name: vars(state) for name, state in gate.channels.items()},
+        }
+    )
+
+
+async def autopilot_off(request: Request, caller: Caller) -> Response:
+    gate.turn_off(Actor(Entry.Decider.AGENT, caller.name, "api"))
+    return await status(request, caller)
+
+
+ROUTES: dict[str, tuple[str, Handler]] = {
+    "/api/v1/authorize": ("POST", authorize),
+    "/api/v1/decide": ("POST", decide),
+    "/api/v1/status": ("GET", status),
+    "/api/v1/autopilot/off": ("POST", autopilot_off),
+}
+
+
+async def _identify(request: Request, handler: Handler) -> Caller:
+    try:
+        caller = await gate.identify(request.token)
+    except StoreError as error:
+        if handler not in (autopilot_off, status):
+            denial = sentences.database_failed(error)
+            raise ApiError(503, "database", denial.message, **denial.as_json()) from None
+        # Turning off is never refused, so the tokens as last read will do.
+        caller = gate.store.last_snapshot.callers.get(hash_secret(request.token))
+    if caller is None:
+        message = _("The token is missing, wrong or revoked. The owner can make one with: %(command)s") % {
+            "command": jmax_command("token create NAME")
+        }
+        raise ApiError(401, "bad_token", message, (b"www-authenticate", b"Bearer"))
+    return caller
+
+
+async def _respond(request: Request) -> Response:
+    if request.path not in ROUTES:
+        raise ApiError(404, "not_found", _("There is no such route."))
+    method, handler = ROUTES[request.path]
+    if request.method != method:
+        message = _("This route takes %(method)s.") % {"method": method}
+        raise ApiError(405, "bad_method", message, (b"allow", method.encode()))
+    return await handler(request, await _identify(request, handler))
+
+
+async def application(scope: Message, receive: Receive, send: Send) -> None:
+    try:
+        response = await _respond(Request(scope, receive))
+    except ApiError as error:
+        response = error.response
+    except Exception:
+        logger.exception("The API failed")
+        response = ApiError(
+            500, "internal", _("JMAX failed internally, so the action is not allowed.")
+        ).response
+    await response.send(send)

@@ -1,0 +1,97 @@
+"""The little HTTP that the agents' API needs. Django's middleware would cost more than the decision."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping, MutableMapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+
+MAX_REQUEST_BYTES = 8 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Response:
+    body: bytes
+    status: int = 200
+    headers: tuple[tuple[bytes, bytes], ...] = ()
+
+    async def send(self, send: Send) -> None:
+        headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(self.body))]
+        await send(
+            {"type": "http.response.start", "status": self.status, "headers": [*headers, *self.headers]}
+        )
+        await send({"type": "http.response.body", "body": self.body})
+
+
+def json_response(
+    data: Mapping[str, object], status: int = 200, headers: tuple[tuple[bytes, bytes], ...] = ()
+) -> Response:
+    return Response(json.dumps(data, ensure_ascii=False).encode("utf-8", "replace"), status, headers)
+
+
+class ApiError(Exception):
+    """Ends the request with `{"error": message, "code": code}`."""
+
+    def __init__(
+        self, status: int, code: str, message: str, /, *headers: tuple[bytes, bytes], **more: object
+    ) -> None:
+        super().__init__(message)
+        self.response = json_response({"error": message, "code": code, **more}, status, headers)
+
+
+def too_large() -> ApiError:
+    message = _("Denied: the request is over the limit of 8 MB.")
+    return ApiError(
+        413, "too_large", message, verdict="deny", vital=False, reasons=["limite_excedido"], message=message
+    )
+
+
+class Request:
+    def __init__(self, scope: Message, receive: Receive) -> None:
+        self.path: str = scope["path"]
+        self.method: str = scope["method"]
+        self.headers: dict[bytes, bytes] = dict(scope["headers"])
+        self.size = 0
+        self._receive = receive
+
+    @property
+    def token(self) -> str:
+        scheme, _space, token = self.headers.get(b"authorization", b"").decode("latin-1").partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else ""
+
+    async def json(self) -> object:
+        """Can be read once. The bytes are not kept, since the request may wait for minutes."""
+        body = bytearray()
+        while True:
+            message = await self._receive()
+            body += message.get("body", b"")
+            if len(body) > MAX_REQUEST_BYTES:
+                raise too_large()
+            if not message.get("more_body"):
+                break
+        self.size = len(body)
+        try:
+            return json.loads(body, object_pairs_hook=_without_repeated_keys)
+        except RecursionError:
+            raise ApiError(400, "bad_json", _("The JSON is nested too deeply.")) from None
+        except ValueError as error:
+            raise ApiError(
+                400, "bad_json", _("The body is not valid JSON: %(cause)s") % {"cause": error}
+            ) from None
+
+    async def hung_up(self) -> None:
+        while (await self._receive())["type"] != "http.disconnect":
+            pass
+
+
+def _without_repeated_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Parsers disagree on which of two values counts, so the one judged might not be the one run."""
+    merged = dict(pairs)
+    if len(merged) < len(pairs):
+        raise ValueError(_("an object repeats a key"))
+    return merged

@@ -1,0 +1,106 @@
+"""One judged action, and the answer that its agent finally gets."""
+
+from dataclasses import dataclass, replace
+
+from guard.display import clipped, command_and_arguments, visible
+from guard.engine import Action, Decision
+from guard.masking import mask
+from guard.models import Entry
+from guard.stored_policy import Caller
+from guard.wording import explain
+
+LOGGED_ARGUMENTS = 4_000
+ABRIDGED = 4_000
+
+
+def safe_text(text: str) -> str:
+    """Fit for the log and for a chat."""
+    return visible(mask(text))
+
+
+@dataclass(frozen=True)
+class Case:
+    agent: str
+    token_hash: str
+    decision: Decision
+    # The switch as it stood for this decision.
+    autopilot: bool
+    tool: str
+    cwd: str
+    # Exact, secrets included, with hidden characters made visible. Only the dashboard shows these two.
+    command: str
+    arguments: str
+    masked_command: str
+    masked_arguments: str
+
+    @classmethod
+    def of(cls, caller: Caller, action: Action, decision: Decision, autopilot: bool) -> "Case":
+        command, arguments = command_and_arguments(action.args)
+        if decision.row == 0:
+            command = clipped(command, ABRIDGED)
+        if decision.verdict != "ask":
+            # Only the log will hold them. The margin lets a secret that straddles its cut be recognised.
+            arguments = arguments[: 2 * LOGGED_ARGUMENTS]
+        return cls(
+            agent=caller.name,
+            token_hash=caller.token_hash,
+            decision=decision,
+            autopilot=autopilot,
+            tool=visible(action.tool),
+            cwd=visible(action.cwd or ""),
+            command=visible(command),
+            arguments=visible(arguments),
+            masked_command=safe_text(command),
+            masked_arguments=safe_text(arguments),
+        )
+
+    def message(self, autopilot: bool) -> str:
+        return safe_text(explain(self.decision, autopilot))
+
+    def abridged(self) -> "Case":
+        """Small enough to keep after its prompt has ended."""
+        decision = self.decision
+        return replace(
+            self,
+            decision=Decision(decision.verdict, decision.row, decision.findings[:10], kind=decision.kind),
+            command=clipped(self.command, ABRIDGED),
+            arguments=clipped(self.arguments, ABRIDGED),
+            masked_command=clipped(self.masked_command, ABRIDGED),
+            masked_arguments=clipped(self.masked_arguments, ABRIDGED),
+        )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: str
+    vital: bool
+    reasons: tuple[str, ...]
+    message: str
+    decided_by: Entry.Decider
+    answered_by: str = ""
+    channel: str = ""
+    note: str = ""
+
+    @classmethod
+    def of(cls, case: Case) -> "Outcome":
+        """The engine's word, with nobody asked."""
+        decision = case.decision
+        decider = Entry.Decider.AUTOPILOT if decision.row == 3 else Entry.Decider.POLICY
+        message = case.message(case.autopilot)
+        return cls(decision.verdict.value, decision.vital, tuple(decision.reasons), message, decider)
+
+    @property
+    def allowed(self) -> bool:
+        return self.verdict == "allow"
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "verdict": self.verdict,
+            "vital": self.vital,
+            "reasons": list(self.reasons),
+            "message": self.message,
+            "decided_by": self.decided_by.value,
+            "answered_by": self.answered_by,
+            "channel": self.channel,
+            "note": self.note,
+        }

@@ -1,0 +1,68 @@
+"""What the gate tells its channels."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from guard.live.prompts import Actor, Prompt
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class PromptOpened:
+    prompt: Prompt
+
+
+@dataclass(frozen=True)
+class PromptChanged:
+    """Its `message` or `loss` is new."""
+
+    prompt: Prompt
+
+
+@dataclass(frozen=True)
+class PromptEnded:
+    prompt: Prompt
+
+
+@dataclass(frozen=True)
+class SwitchChanged:
+    on: bool
+    actor: Actor
+    seconds: int | None = None
+
+
+@dataclass(frozen=True)
+class FlightEnded:
+    """The log now holds the whole flight; `guard.flights.report(entry_id)` tells it."""
+
+    entry_id: int
+
+
+@dataclass(frozen=True)
+class ChannelChanged:
+    name: str
+
+
+Event = PromptOpened | PromptChanged | PromptEnded | SwitchChanged | FlightEnded | ChannelChanged
+Listener = Callable[[Event], None]
+
+
+class Events:
+    """Listeners run on the event loop, so they only take note and do their work in a task of their own."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Listener] = []
+
+    def subscribe(self, listener: Listener) -> Callable[[], None]:
+        """Returns the function that unsubscribes."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    def publish(self, event: Event) -> None:
+        for listener in tuple(self._listeners):
+            try:
+                listener(event)
+            except Exception:
+                logger.exception("A channel failed on %s", type(event).__name__)

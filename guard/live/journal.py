@@ -1,0 +1,95 @@
+"""The activity log's rows, as statements for the store."""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from guard.display import clipped
+from guard.engine import FileTarget
+from guard.live.case import LOGGED_ARGUMENTS, Case, Outcome, safe_text
+from guard.live.prompts import Actor
+from guard.live.store import Statement
+from guard.models import Entry
+
+MAX_TARGETS = 200
+LONGEST_TARGET = 1_000
+
+_TABLE = Entry._meta.db_table
+_BLANK_ROW = {
+    field.name: "[]" if field.default is list else False if field.default is False else ""
+    for field in Entry._meta.concrete_fields
+    if not field.primary_key
+}
+_INSERT = f"INSERT INTO {_TABLE} ({', '.join(_BLANK_ROW)}) VALUES ({', '.join('?' * len(_BLANK_ROW))})"
+
+
+def _insert(at: datetime | None = None, **columns: object) -> Statement:
+    moment = (at or datetime.now(UTC)).replace(tzinfo=None).isoformat(" ")
+    return _INSERT, list({**_BLANK_ROW, **columns, "at": moment}.values())
+
+
+def _json(items: Iterable[object]) -> str:
+    listed = list(items)
+    return json.dumps(listed, ensure_ascii=False) if listed else "[]"
+
+
+def _target(text: str) -> str:
+    return safe_text(clipped(text, LONGEST_TARGET))
+
+
+def _paths(targets: tuple[FileTarget, ...]) -> str:
+    return _json(_target(target.path) for target in targets[:MAX_TARGETS])
+
+
+def _outcome_columns(outcome: Outcome) -> dict[str, object]:
+    return {
+        "verdict": outcome.verdict,
+        "reasons": _json(outcome.reasons),
+        "decided_by": outcome.decided_by.value,
+        "answered_by": outcome.answered_by,
+        "channel": outcome.channel,
+        "note": safe_text(outcome.note),
+    }
+
+
+def action_entry(
+    case: Case, outcome: Outcome, *, asked: bool = False, event: Entry.Event = Entry.Event.ACTION
+) -> Statement:
+    decision = case.decision
+    return _insert(
+        None,
+        event=event.value,
+        agent=case.agent,
+        tool=case.tool,
+        kind=decision.kind.value,
+        vital=decision.vital,
+        asked=asked,
+        autopilot=case.autopilot,
+        limits=_json([limit.reason, _target(limit.target)] for limit in decision.limits[:MAX_TARGETS]),
+        written=_paths(decision.written),
+        deleted=_paths(decision.deleted),
+        cwd=case.cwd,
+        message=outcome.message,
+        command=case.masked_command,
+        arguments=clipped(case.masked_arguments, LOGGED_ARGUMENTS),
+        **_outcome_columns(outcome),
+    )
+
+
+def answer_to(entry_id: int, outcome: Outcome) -> Statement:
+    """The entry keeps its question as its message."""
+    columns = _outcome_columns(outcome)
+    assignments = ", ".join(f"{name} = ?" for name in columns)
+    return f"UPDATE {_TABLE} SET {assignments} WHERE id = ?", [*columns.values(), entry_id]
+
+
+def switch_entry(on: bool, actor: Actor, message: str, at: datetime | None = None) -> Statement:
+    return _insert(
+        at,
+        event=(Entry.Event.AUTOPILOT_ON if on else Entry.Event.AUTOPILOT_OFF).value,
+        autopilot=on,
+        decided_by=actor.role.value,
+        answered_by=actor.name,
+        channel=actor.channel,
+        message=message,
+    )

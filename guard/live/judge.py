@@ -1,0 +1,41 @@
+"""Runs the engine so that no action, however awkward, holds up the event loop."""
+
+import asyncio
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+from guard.engine import Action, Machine, decide
+from guard.live.case import Case
+from guard.stored_policy import Caller
+
+# Nearly every action is small and takes well under a millisecond, less than a hop to a thread.
+SMALL_REQUEST_BYTES = 16_384
+SECONDS_ON_THE_LOOP = 0.025
+SECONDS_IN_A_THREAD = 5.0
+
+
+class Judge:
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self._threads = ThreadPoolExecutor(4, thread_name_prefix="judge")
+        # One thread for each agent at a time, so that one agent's heavy actions queue only behind its own.
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def judge(self, caller: Caller, action: Action, autopilot: bool, size: int) -> Case:
+        turn = self._turns[caller.name]
+        if size <= SMALL_REQUEST_BYTES:
+            case = self._judge(caller, action, autopilot, SECONDS_ON_THE_LOOP)
+            if not case.decision.timed_out:
+                return case
+        async with turn:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._threads, self._judge, caller, action, autopilot, SECONDS_IN_A_THREAD
+            )
+
+    def _judge(self, caller: Caller, action: Action, autopilot: bool, seconds: float) -> Case:
+        deadline = time.monotonic() + seconds
+        decision = decide(
+            action, caller.policy, self.machine, autopilot, out_of_time=lambda: time.monotonic() > deadline
+        )
+        return Case.of(caller, action, decision, autopilot)

@@ -1,0 +1,116 @@
+"""What people and agents are told about answers and the switch."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from guard.client.launcher import jmax_command
+from guard.live.case import Case, Outcome
+from guard.live.prompts import DASHBOARD, MAX_WAITING, Actor, Ending, Prompt
+from guard.models import Entry
+from guard.wording import do_not_retry
+
+LOG_FAILED = "fallo_de_base_de_datos"
+_REASONS = {
+    Ending.REJECTED: "rechazado",
+    Ending.EXPIRED: "sin_respuesta",
+    Ending.WITHDRAWN: "retirado",
+    Ending.CROWDED_OUT: "limite_excedido",
+}
+
+
+def channel_label(channel: str) -> str:
+    labels = {DASHBOARD: _("dashboard"), "voice": _("voice"), "api": "API"}
+    return labels.get(channel, channel.capitalize())
+
+
+def who(name: str, channel: str) -> str:
+    return f"{name} ({channel_label(channel)})" if channel else name
+
+
+def duration(seconds: float) -> str:
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if seconds < 60:
+        return ngettext("%(count)d second", "%(count)d seconds", int(seconds)) % {"count": seconds}
+    parts = [
+        ngettext("%(count)d hour", "%(count)d hours", hours) % {"count": hours} if hours else "",
+        ngettext("%(count)d minute", "%(count)d minutes", minutes) % {"count": minutes} if minutes else "",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def switch_sentence(on: bool, actor: Actor, seconds: int | None = None) -> str:
+    values = {"who": who(actor.name, actor.channel), "duration": duration(seconds or 0)}
+    if on and seconds:
+        return _("%(who)s turned autopilot on for %(duration)s.") % values
+    if on:
+        return _("%(who)s turned autopilot on.") % values
+    if actor.role == Entry.Decider.TIMEOUT:
+        return _("Autopilot is off: its time ran out.")
+    if actor.role == Entry.Decider.RESTART:
+        return _("Autopilot is off: the server stopped in mid-flight.")
+    return _("%(who)s turned autopilot off.") % values
+
+
+def ending_sentence(prompt: Prompt | None) -> str:
+    """For the owner's card. None is a prompt that the server does not know, such as an earlier boot's."""
+    if prompt is None or prompt.ending is None or prompt.ended_by is None:
+        return _("Expired: this prompt is no longer waiting.")
+    return {
+        Ending.APPROVED: _("Approved by %(who)s."),
+        Ending.RELEASED: _("Let through: autopilot was turned on."),
+        Ending.REJECTED: _("Denied by %(who)s."),
+        Ending.EXPIRED: _("Expired with no answer, so it was denied."),
+        Ending.WITHDRAWN: _("Withdrawn: the agent is no longer waiting."),
+        Ending.CROWDED_OUT: _("Denied: this agent had too many prompts waiting."),
+        Ending.FAILED: _("Denied: the activity log could not be written."),
+    }[prompt.ending] % {"who": who(prompt.ended_by.name, prompt.ended_by.channel)}
+
+
+def late_answer_sentence(prompt: Prompt | None) -> str:
+    return _("Your answer changed nothing.") + " " + ending_sentence(prompt)
+
+
+def no_channel_sentence() -> str:
+    return _(
+        "No channel is connected, so the owner cannot see this prompt. "
+        "The owner can open the dashboard with: %(command)s"
+    ) % {"command": jmax_command("login-link")}
+
+
+def too_many_prompts(case: Case) -> Outcome:
+    message = _(
+        "Denied: the limit of %(count)d waiting prompts is reached. Wait for the owner's answers, then try again."
+    ) % {"count": MAX_WAITING}
+    return Outcome("deny", case.decision.vital, ("limite_excedido",), message, Entry.Decider.POLICY)
+
+
+def database_failed(cause: Exception, vital: bool = False) -> Outcome:
+    message = _(
+        "Denied: JMAX cannot use its database (%(cause)s), and allows nothing that it cannot record. "
+        "Tell the owner."
+    ) % {"cause": cause}
+    return Outcome("deny", vital, (LOG_FAILED,), message, Entry.Decider.ERROR)
+
+
+def prompt_outcome(prompt: Prompt, ending: Ending, actor: Actor, note: str) -> Outcome:
+    if ending is Ending.CROWDED_OUT:
+        return too_many_prompts(prompt.case)
+    parts = [
+        {
+            Ending.APPROVED: _("The owner approved it."),
+            Ending.RELEASED: _("Allowed: the owner turned autopilot on."),
+            Ending.REJECTED: _("The owner said no."),
+            Ending.EXPIRED: _("Denied: the owner did not answer in time."),
+            Ending.WITHDRAWN: _("Denied: the prompt was withdrawn."),
+        }[ending]
+    ]
+    if note:
+        parts.append(_("The owner's note: “%(note)s”") % {"note": note})
+    if ending is Ending.EXPIRED and not prompt.shown_on:
+        parts.append(no_channel_sentence())
+    if not ending.allows:
+        parts += [prompt.message if prompt.vital else "", do_not_retry()]
+    reasons = tuple(filter(None, (*prompt.case.decision.reasons, _REASONS.get(ending))))
+    verdict = "allow" if ending.allows else "deny"
+    message = " ".join(filter(None, parts))
+    return Outcome(verdict, prompt.vital, reasons, message, actor.role, actor.name, actor.channel, note)

@@ -1,0 +1,123 @@
+"""The event loop's own way into the database.
+
+A decision reads a cached policy and appends one row. Through the ORM that would cost two thread hops,
+so this connection runs on the loop and never waits for a lock: it retries between other work instead.
+"""
+
+import asyncio
+import sqlite3
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from django.db import DatabaseError, connection
+
+from guard.stored_policy import Snapshot, load_snapshot
+
+T = TypeVar("T")
+Statement = tuple[str, Sequence[object]]
+
+LOCK_PATIENCE_SECONDS = 2.0
+MAX_BACKLOG = 10_000
+
+_threads = ThreadPoolExecutor(4, thread_name_prefix="database")
+
+
+class StoreError(Exception):
+    """The database cannot be used. The message is SQLite's cause."""
+
+
+async def in_database_thread(work: Callable[..., T], *arguments: object) -> T:
+    """Run ORM code from the event loop."""
+
+    def attempt() -> T:
+        try:
+            return work(*arguments)
+        except DatabaseError as error:
+            connection.close()
+            raise StoreError(str(error)) from error
+
+    return await asyncio.get_running_loop().run_in_executor(_threads, attempt)
+
+
+class Store:
+    def __init__(self) -> None:
+        # Counts the log's changes, so that pages know when to look again.
+        self.writes = 0
+        self.last_snapshot = Snapshot({}, 300)
+        self._snapshot_version: int | None = None
+        self._loading = asyncio.Lock()
+        self._backlog: deque[tuple[Statement, Callable[[int], None] | None]] = deque(maxlen=MAX_BACKLOG)
+        self._connection: sqlite3.Connection | None = None
+
+    def _execute(self, sql: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
+        if self._connection is None:
+            opened = sqlite3.connect(connection.settings_dict["NAME"], timeout=0, isolation_level=None)
+            opened.execute("PRAGMA synchronous=NORMAL")
+            opened.execute("PRAGMA journal_size_limit=8388608")
+            self._connection = opened
+        return self._connection.execute(sql, values)
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = self._snapshot_version = None
+
+    def version(self) -> int:
+        """Changes whenever any other connection, of this process or another, commits."""
+        try:
+            return int(self._execute("PRAGMA data_version").fetchone()[0])
+        except sqlite3.Error as error:
+            raise StoreError(str(error)) from error
+
+    async def snapshot(self) -> Snapshot:
+        if self.version() != self._snapshot_version:
+            async with self._loading:
+                if (version := self.version()) != self._snapshot_version:
+                    loaded = await in_database_thread(load_snapshot)
+                    # An equal snapshot is not swapped in, so that the engine keeps the indexes it built.
+                    if loaded != self.last_snapshot:
+                        self.last_snapshot = loaded
+                    self._snapshot_version = version
+        return self.last_snapshot
+
+    async def write(self, statement: Statement, check: Callable[[], None] | None = None) -> int:
+        """Commit, and return the new row's id. Nothing else runs between `check` and the return."""
+        give_up = time.monotonic() + LOCK_PATIENCE_SECONDS
+        pause = 0.001
+        while True:
+            try:
+                self._flush()
+                if check:
+                    check()
+                return self._commit(statement)
+            except sqlite3.Error as error:
+                locked = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+                if not locked or time.monotonic() > give_up:
+                    raise StoreError(str(error)) from error
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, 0.05)
+
+    def write_when_possible(self, statement: Statement, then: Callable[[int], None] | None = None) -> None:
+        """For what has happened whether or not it can be recorded now. Order is kept."""
+        self._backlog.append((statement, then))
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        try:
+            self._flush()
+        except sqlite3.Error:
+            return
+
+    def _flush(self) -> None:
+        while self._backlog:
+            row_id = self._commit(self._backlog[0][0])
+            if then := self._backlog.popleft()[1]:
+                then(row_id)
+
+    def _commit(self, statement: Statement) -> int:
+        row_id = self._execute(*statement).lastrowid
+        self.writes += 1
+        return row_id or 0

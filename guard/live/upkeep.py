@@ -1,0 +1,70 @@
+"""The server's chores: closing what the last run left open, the clock, and the log's retention."""
+
+import asyncio
+import contextlib
+from datetime import datetime, timedelta
+
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+
+from guard.live import journal, sentences
+from guard.live.events import FlightEnded
+from guard.live.gate import Gate
+from guard.live.prompts import Actor
+from guard.live.store import StoreError, in_database_thread
+from guard.models import Entry, Settings
+
+TICK_SECONDS = 0.25
+PRUNE_EVERY_SECONDS = 3600
+# Small enough that a decision never waits long for the write lock.
+PRUNE_BATCH = 500
+
+
+def close_interrupted() -> datetime | None:
+    """Mark the last run's open prompts as denied. If it ended in mid-flight, return its last sign of life."""
+    for entry in Entry.objects.filter(verdict=Entry.Verdict.ASK, asked=True):
+        entry.verdict, entry.decided_by = Entry.Verdict.DENY, Entry.Decider.RESTART
+        entry.reasons = [*entry.reasons, "sin_respuesta"]
+        entry.save()
+    last_change = Entry.objects.switch_changes().first()
+    if last_change is None or last_change.event == Entry.Event.AUTOPILOT_OFF:
+        return None
+    return Entry.objects.latest("id").at
+
+
+def prune_some() -> bool:
+    """Delete one batch of entries past their retention. Returns whether there may be more."""
+    days = Settings.current().retention_days
+    if not days:
+        return False
+    old = Entry.objects.filter(at__lt=timezone.now() - timedelta(days=days)).order_by("at")
+    ids = list(old.values_list("id", flat=True)[:PRUNE_BATCH])
+    return bool(ids) and Entry.objects.filter(id__in=ids).delete()[0] == PRUNE_BATCH
+
+
+def _drop_expired_sessions() -> None:
+    Session.objects.filter(expire_date__lt=timezone.now()).delete()
+
+
+def start(gate: Gate, flight_cut_at: datetime | None) -> None:
+    if flight_cut_at:
+        actor = Actor(Entry.Decider.RESTART)
+        entry = journal.switch_entry(False, actor, sentences.switch_sentence(False, actor), flight_cut_at)
+        gate.store.write_when_possible(entry, lambda entry_id: gate.events.publish(FlightEnded(entry_id)))
+    gate.spawn(_tick(gate))
+    gate.spawn(_prune())
+
+
+async def _tick(gate: Gate) -> None:
+    while True:
+        await asyncio.sleep(TICK_SECONDS)
+        await gate.tick()
+
+
+async def _prune() -> None:
+    while True:
+        with contextlib.suppress(StoreError):
+            while await in_database_thread(prune_some):
+                await asyncio.sleep(0.05)
+            await in_database_thread(_drop_expired_sessions)
+        await asyncio.sleep(PRUNE_EVERY_SECONDS)

@@ -1,0 +1,96 @@
+"""Hides tokens, passwords and keys in a text, and nothing that tells what the action does."""
+
+import re
+
+MASK = "••••"
+
+# Anything masked below has one of these in it, and most commands have none.
+_HINT = re.compile(
+    r"pass|pwd|secret|token|key|auth|cred|clave|contrase|cookie|bearer|signature|sig=|secure|://| -[upa]|net1? +user"
+    r"|\bsk[-_]|rk_|gh[pousr]_|github_pat|glpat|xox|a[ks]ia|aiza|eyj|npm_|pypi-|hf_|jmax_|\d:aa|sudo -s|sg\."
+)
+
+_TOKEN_SHAPES = re.compile(
+    r"(?<![\w-])(?:"
+    r"(sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|pypi-|SG\.)[\w-]{16,}(?:\.[\w-]{16,})?"
+    r"|(npm_|hf_)[A-Za-z0-9]{30,}|(jmax_)[\w-]{43}|(A[KS]IA)[A-Z0-9]{16}\b"
+    r"|(eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"
+    r"|((?:bot)?\d{6,12}:)AA[\w-]{30,}"
+    r")"
+)
+_PRIVATE_KEY = re.compile(
+    r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)"
+    r"(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,}+)++(?:(?:\s|\\[nr])++[A-Za-z0-9+/=]++(?=(?:\s|\\[nr])*+-----END))?"
+)
+_URL_PASSWORD = re.compile(r"(://[^\s/:@'\"]{0,200}:)[^\s/'\"`;|<>(){}]{1,500}@")
+_WEBHOOK = re.compile(r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]+")
+
+_VALUE = r"""(?P<value>"[^"\n]{1,4000}"|'[^'\n]{1,4000}'|[^\s"'`;|&<>(){}\[\],\\]{1,4000})"""
+_SECRET_WORD = (
+    r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|signature|clave|contrase(?:ñ|n)a"
+    r"|(?:api|access|secret|private|account|auth|license|master|signing|encryption|subscription|app)[_-]?key"
+    r"|(?<=[A-Z]_)(?-i:KEY)|(?<=[?&])(?:key|sig))"
+)
+_WORDS = r"(?: +[^\s;|&]{1,200}){0,12}?"
+_LEADS = [
+    # NAME=value, "name": "value", --name=value, -Name:value
+    rf"(?<!by)(?<!com){_SECRET_WORD}(?:[_-](?:id|base|hash|value|string|\d{{1,3}}))?"
+    r"""(?:\\?["'])?\]?[ \t]{0,9}(?:=>?|:=?)(?![=:])[ \t]{0,9}(?:\\(?="))?""",
+    # --name value
+    rf"(?<!\S)--?(?!no-)(?:[a-z]{{1,20}}[_-]?){{0,2}}?(?<!by){_SECRET_WORD} +(?!-)",
+    rf"""\b(?:setx?|config(?:ure)? set) +[\w./:@-]{{0,80}}?{_SECRET_WORD} +(?!-)""",
+    r"""authorization["']?: *["']?(?:(?:bearer|basic|token|bot|apikey) +)?+|\bbearer +(?=[\w.~+/=-]{12})""",
+    r"\bcookie: *[\w-]{1,60}=",
+    rf"""\bcurl(?:\.exe)?{_WORDS} +(?:-u *|--user[ =])["']?[^\s:]{{0,100}}:""",
+    rf"\b(?:mysql\w{{0,5}}|mariadb|7za?){_WORDS} +(?-i:-p)",
+    rf"\b(?:sshpass|(?:docker|podman|az) login){_WORDS} +(?-i:-p) *",
+    rf"\bredis-cli{_WORDS} +-a +|\b(?:sqlcmd|zip|unzip){_WORDS} +(?-i:-P) +",
+    r"\bconvertto-securestring(?: +-(?:string|asplaintext|force)){0,3} +(?!-)",
+    r"\bnet1? +user +[^\s/;|&]{1,100} +(?![/*])",
+    r"\becho +(?=\S{1,200} *\| *(?:sudo -S|[^\n|;&]{0,200}--(?:password-stdin|with-token)))",
+]
+_NAMED_SECRETS = [re.compile(f"(?:{lead}){_VALUE}", re.IGNORECASE) for lead in _LEADS]
+
+_EXPANDS = re.compile(r"\$\(|`|^\$[\w{][\w:{}]*$|^%\w+%$")
+_PATH = re.compile(r"(?:~|\.{0,2}|[A-Za-z]:)[\\/][\w./\\ *-]*$|~$")
+_RANDOM = re.compile(r"(?=[^A-Z]*[A-Z])(?=[^a-z]*[a-z])(?=\D*\d)[A-Za-z0-9+/]{20,}$")
+_COMMAND = re.compile(r"\s[-/~]|[;|&]\s|\s[;|&>]|^[;|&\s]|;$")
+_QUOTED = re.compile(r"""\\.|"(?:[^"\\]|\\.)*+"?|'[^']*+'?""", re.DOTALL)
+
+
+def mask(text: str) -> str:
+    if not _HINT.search(text.lower()):
+        return text
+    text = _PRIVATE_KEY.sub(rf"\1{MASK}", text)
+    text = _TOKEN_SHAPES.sub(lambda found: found[found.lastindex or 0] + MASK, text)
+    text = _URL_PASSWORD.sub(rf"\1{MASK}@", text)
+    text = _WEBHOOK.sub(rf"\1{MASK}", text)
+    for pattern in _NAMED_SECRETS:
+        text = _mask_values(pattern, text)
+    return text
+
+
+def _mask_values(pattern: re.Pattern[str], text: str) -> str:
+    closing_quotes: set[int] | None = None
+
+    def masked(found: re.Match[str]) -> str:
+        nonlocal closing_quotes
+        value, start = found["value"], found.start("value")
+        quote = value[0] if value[0] in "\"'" else ""
+        if quote:
+            if closing_quotes is None:
+                closing_quotes = {quoted.end() - 1 for quoted in _QUOTED.finditer(text)}
+            # In `echo 'token='; reboot; echo ''` what looks like a quoted value is a command.
+            if start in closing_quotes and re.search(r"[\s;|&]", value):
+                return found[0]
+        if _tells_what_it_does(value.strip(quote)) or (not quote and text.startswith("(", found.end())):
+            return found[0]
+        return text[found.start() : start] + quote + MASK + quote
+
+    return pattern.sub(masked, text)
+
+
+def _tells_what_it_does(value: str) -> bool:
+    """A variable, a substitution, a path or a command line is not a secret."""
+    is_path = _PATH.match(value) and not _RANDOM.match(value)
+    return bool(is_path or _EXPANDS.search(value) or _COMMAND.search(value)) or value in ("$", "*")

@@ -1,0 +1,81 @@
+// The list of prompts. A card that arrives or leaves must never put another card's yes under the pointer:
+// new cards go last, ended ones keep their size, and a yes that is new or has moved is briefly dead.
+import { clock, currentState, emit } from "./link.js";
+
+const LINGER_MS = 6000;
+const DISARMED_MS = 600;
+const list = document.getElementById("prompts");
+
+const cards = () => [...list.children];
+const isWaiting = (card) => !card.classList.contains("ended");
+const yesButtons = () => [...list.querySelectorAll(".yes")];
+const armTimers = new WeakMap();
+
+function disarm(yes) {
+  yes.disabled = true;
+  clearTimeout(armTimers.get(yes));
+  armTimers.set(yes, setTimeout(() => (yes.disabled = false), DISARMED_MS));
+}
+
+function guardingYes(change) {
+  const before = new Map(yesButtons().map((yes) => [yes, yes.getBoundingClientRect().top]));
+  change();
+  const moved = yesButtons().filter((yes) => !(Math.abs(before.get(yes) - yes.getBoundingClientRect().top) < 1));
+  moved.forEach(disarm);
+}
+
+function revealDanger(card) {
+  const mark = card.querySelector("mark");
+  if (mark) mark.closest("pre").scrollTop = mark.offsetTop - 40;
+}
+
+function end(card, line, ...classes) {
+  card.style.height = `${card.getBoundingClientRect().height}px`;
+  card.classList.add("ended", ...classes);
+  card.dataset.endedAt = Date.now();
+  card.querySelector(".answers, .ending").replaceWith(line);
+}
+
+function draw({ id, version, html }) {
+  const template = Object.assign(document.createElement("template"), { innerHTML: html });
+  const fresh = template.content.firstElementChild;
+  const card = document.getElementById(`prompt-${id}`);
+  if (!card) {
+    if (!isWaiting(fresh)) return;
+    list.append(fresh);
+    htmx.process(fresh);
+    revealDanger(fresh);
+    document.getElementById("announcer").textContent = fresh.querySelector(".reason").textContent;
+    emit("jmax:prompt", { id, card: fresh });
+  } else if (Number(card.dataset.version) < version) {
+    // Patched, not replaced, so that a half-typed note and the focus stay.
+    card.dataset.version = version;
+    if (!isWaiting(fresh)) return end(card, fresh.querySelector(".ending"), ...fresh.classList);
+    for (const part of [".reason", ".loss"]) {
+      card.querySelector(part)?.replaceChildren(fresh.querySelector(part).textContent);
+    }
+  }
+}
+
+function follow(state) {
+  state.cards.forEach(draw);
+  for (const card of cards().filter(isWaiting)) {
+    const seconds = state.waiting[card.dataset.prompt];
+    if (seconds !== undefined) card.querySelector(".time-left").textContent = clock(seconds);
+    // It ended while this page was away, or with the server that asked it.
+    else end(card, Object.assign(document.createElement("p"), { className: "ending", textContent: list.dataset.sayGone }));
+  }
+  const anyWaiting = cards().some(isWaiting);
+  if (anyWaiting && list.matches(":hover")) return;
+  const linger = anyWaiting ? 5 * LINGER_MS : LINGER_MS;
+  cards().filter((card) => Date.now() - card.dataset.endedAt > linger).forEach((card) => card.remove());
+}
+
+document.body.addEventListener("jmax:state", ({ detail }) => guardingYes(() => follow(detail)));
+list.addEventListener("htmx:afterSwap", () => yesButtons().forEach(disarm));
+list.addEventListener("htmx:beforeRequest", (event) => {
+  if (document.getElementById("topbar").dataset.link !== "lost" || currentState()) return;
+  event.preventDefault();
+  emit("jmax:notice", { text: document.getElementById("topbar").dataset.sayOffline });
+});
+cards().forEach(revealDanger);

@@ -1,0 +1,52 @@
+"""A prompt as HTML."""
+
+from weakref import WeakKeyDictionary
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from guard.display import visible
+from guard.live.prompts import Prompt
+from guard.live.sentences import ending_sentence
+
+# A longer text is fetched on request, and only the whole text has a yes button.
+LONGEST_PUSHED_TEXT = 8_000
+MOST_HIGHLIGHTS = 20
+
+# Drawn once for all open pages.
+_drawn: WeakKeyDictionary[Prompt, tuple[int, SafeString]] = WeakKeyDictionary()
+
+
+def highlighted(text: str, excerpts: list[str]) -> list[tuple[str, bool]]:
+    """`text` in pieces, each with whether it is one of the dangerous parts."""
+    starts = ((text.find(excerpt), len(excerpt)) for excerpt in excerpts[:MOST_HIGHLIGHTS] if excerpt)
+    pieces, done = [], 0
+    for start, length in sorted(found for found in starts if found[0] >= 0):
+        if start + length > done:
+            pieces += [(text[done:start], False), (text[max(start, done) : start + length], True)]
+            done = start + length
+    return [piece for piece in (*pieces, (text[done:], False)) if piece[0]]
+
+
+def render_card(prompt: Prompt, whole: bool = False) -> SafeString:
+    case = prompt.case
+    length = len(case.command) + len(case.arguments)
+    cut = None if whole or length <= LONGEST_PUSHED_TEXT else LONGEST_PUSHED_TEXT // 2
+    excerpts = [visible(finding.excerpt) for finding in case.decision.findings]
+    context = {
+        "prompt": prompt,
+        "command": highlighted(case.command[:cut], excerpts),
+        "arguments": highlighted(case.arguments[:cut], excerpts),
+        "hidden_length": length if cut else 0,
+        "whole": whole,
+        "deletes": bool(case.decision.deleted or prompt.loss),
+        "ending": ending_sentence(prompt) if prompt.ending else "",
+    }
+    return render_to_string("parts/prompt.html", context)
+
+
+def card_html(prompt: Prompt) -> SafeString:
+    drawn = _drawn.get(prompt)
+    if drawn is None or drawn[0] != prompt.version:
+        drawn = _drawn[prompt] = (prompt.version, render_card(prompt))
+    return drawn[1]

@@ -1,0 +1,173 @@
+"""The pages' socket. It pushes the whole state on every change and every second, so no page goes stale."""
+
+import asyncio
+import contextlib
+import json
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest, parse_cookie
+from django.http.request import split_domain_port, validate_host
+from django.utils.translation import gettext as _
+
+from guard.live.events import Event
+from guard.live.gate import ChannelState, SwitchRefused, gate
+from guard.live.prompts import DASHBOARD, Actor, Prompt
+from guard.live.store import StoreError, in_database_thread
+from guard.owner import is_owner
+from guard.web.cards import card_html
+
+PATH = "/ws/"
+HEARTBEAT_SECONDS = 1.0
+# A click names the last heartbeat that its page saw. One held up for longer on the way is void.
+OLDEST_CLICK_SECONDS = 6.0
+SESSION_RECHECK_SECONDS = 60.0
+CARDS_PER_PUSH = 10
+SIGNED_OUT = 4401
+
+
+def owner_name(session_key: str) -> str | None:
+    request = HttpRequest()
+    request.session = SessionStore(session_key)
+    user: Any = auth.get_user(request)
+    return str(user.get_username()) if is_owner(user) else None
+
+
+def is_own_page(host: str, origin: str) -> bool:
+    """Cookies ignore ports, so the port must match too: another site on localhost is not ours."""
+    if not validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
+        return False
+    try:
+        return urlsplit(origin).netloc.lower() == host.lower() or origin in settings.CSRF_TRUSTED_ORIGINS
+    except ValueError:
+        return False
+
+
+def _report_pages() -> None:
+    gate.report_channel(DASHBOARD, ChannelState(ready=True, connected=bool(PageConsumer.open_pages)))
+
+
+class PageConsumer(AsyncWebsocketConsumer):
+    open_pages: set["PageConsumer"] = set()
+
+    async def connect(self) -> None:
+        headers = {name.decode(): value.decode("latin-1") for name, value in self.scope["headers"]}
+        self.session_key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
+        self.owner: str | None = None
+        self.checked: tuple[int | None, float] = (None, 0.0)
+        if self.scope["path"] == PATH and is_own_page(headers.get("host", ""), headers.get("origin", "")):
+            await self.check_session()
+        if self.owner is None:
+            await self.close()
+            return
+        await self.accept()
+        self.wants_cards = b"cards" in self.scope["query_string"]
+        self.drawn: dict[Prompt, int] = {}
+        self.changed = asyncio.Event()
+        self.pusher = gate.spawn(self.push_until_closed())
+
+    async def disconnect(self, code: int) -> None:
+        if pusher := getattr(self, "pusher", None):
+            pusher.cancel()
+
+    async def check_session(self) -> None:
+        """Cheap unless the database changed. While that is unreadable, the last answer stands."""
+        with contextlib.suppress(StoreError):
+            version, now = gate.store.version(), time.monotonic()
+            if version != self.checked[0] or now - self.checked[1] > SESSION_RECHECK_SECONDS:
+                self.owner = await in_database_thread(owner_name, self.session_key)
+                self.checked = (version, now)
+
+    def notice(self, event: Event) -> None:
+        self.changed.set()
+
+    async def push_until_closed(self) -> None:
+        unsubscribe = gate.events.subscribe(self.notice)
+        self.open_pages.add(self)
+        _report_pages()
+        try:
+            while self.owner is not None:
+                self.changed.clear()
+                await self.send(json.dumps(self.state()))
+                await asyncio.sleep(0)
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(HEARTBEAT_SECONDS):
+                        await self.changed.wait()
+                await self.check_session()
+            await self.close(SIGNED_OUT)
+        finally:
+            unsubscribe()
+            self.open_pages.discard(self)
+            _report_pages()
+
+    def state(self) -> dict[str, object]:
+        on, waiting = gate.switch.is_on, gate.prompts.waiting()
+        for prompt in waiting:
+            prompt.shown_on.add(DASHBOARD)
+        return {
+            "type": "state",
+            "boot": gate.switch.boot,
+            "revision": gate.switch.revision,
+            "beat": time.time(),
+            "autopilot": on,
+            "seconds_left": gate.switch.seconds_left if on else None,
+            "waiting": {prompt.id: prompt.seconds_left for prompt in waiting},
+            "activity": gate.store.writes,
+            "channels": {name: vars(state) for name, state in gate.channels.items()},
+            "cards": self.cards_to_draw(waiting) if self.wants_cards else [],
+        }
+
+    def cards_to_draw(self, waiting: list[Prompt]) -> list[dict[str, object]]:
+        due = [
+            prompt
+            for prompt in {**self.drawn, **dict.fromkeys(waiting)}
+            if self.drawn.get(prompt) != prompt.version
+        ]
+        if len(due) > CARDS_PER_PUSH:
+            self.changed.set()
+        for prompt in due[:CARDS_PER_PUSH]:
+            self.drawn[prompt] = prompt.version
+            if prompt.ending:
+                del self.drawn[prompt]
+        return [
+            {"id": prompt.id, "version": prompt.version, "html": card_html(prompt)}
+            for prompt in due[:CARDS_PER_PUSH]
+        ]
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        await self.check_session()
+        self.changed.set()
+        if self.owner is None:
+            return
+        try:
+            await self.move_switch(json.loads(text_data or ""), Actor.owner(self.owner, DASHBOARD))
+        except (ValueError, RecursionError):
+            await self.refuse(_("Nothing changed: JMAX did not understand that message."))
+        except SwitchRefused as refusal:
+            await self.refuse(str(refusal))
+
+    async def move_switch(self, message: object, owner: Actor) -> None:
+        match message:
+            case {"type": "switch", "on": False}:
+                gate.turn_off(owner)
+            case {
+                "type": "switch",
+                "on": True,
+                "boot": str(boot),
+                "revision": int(revision),
+                "beat": float(beat) | int(beat),
+                "seconds": None | int() as seconds,
+            }:
+                if not abs(time.time() - beat) <= OLDEST_CLICK_SECONDS:
+                    raise SwitchRefused(_("Nothing changed: your click took too long to arrive. Try again."))
+                await gate.turn_on(owner, boot, revision, seconds)
+            case _:
+                raise ValueError(message)
+
+    async def refuse(self, reason: str) -> None:
+        await self.send(json.dumps({"type": "refused", "message": reason}))

@@ -1,0 +1,36 @@
+"""The ASGI application: the agents' API, the pages' socket, and Django for the rest."""
+
+from typing import Any
+
+from django.core.asgi import get_asgi_application
+
+from channels_bridge.runtime import start_channels
+from guard.agents import api
+from guard.agents.http import Message, Receive, Send
+from guard.live import upkeep
+from guard.live.gate import gate
+from guard.web.consumers import PageConsumer
+
+
+class Application:
+    def __init__(self) -> None:
+        self._pages: Any = get_asgi_application()
+        self._socket: Any = PageConsumer.as_asgi()
+        self._flight_cut_at = upkeep.close_interrupted()
+        self._started = False
+
+    def start(self) -> None:
+        """Begin the background work. Daphne sends no lifespan events, so the first request does it at the latest."""
+        self._started = True
+        start_channels(gate)
+        upkeep.start(gate, self._flight_cut_at)
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        if not self._started:
+            self.start()
+        if scope["type"] == "websocket":
+            await self._socket(scope, receive, send)
+        elif scope["path"].startswith("/api/"):
+            await api.application(scope, receive, send)
+        else:
+            await self._pages(scope, receive, send)

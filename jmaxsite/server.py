@@ -1,0 +1,135 @@
+"""Daphne, in this process."""
+
+import errno
+import io
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from daphne.endpoints import build_endpoint_description_strings
+from daphne.http_protocol import WebRequest
+from daphne.server import Server, twisted_loop
+from django.conf import settings
+
+from guard.agents.http import MAX_REQUEST_BYTES, too_large
+from guard.client.home import SERVER_FILE, jmax_home, write_atomically
+from guard.client.language import gettext as _
+from guard.client.launcher import jmax_command
+from guard.machine import describe_this_process
+from guard.owner import LINK_MINUTES, new_login_link
+from jmaxsite.commands import CommandError
+from jmaxsite.routing import Application
+
+# How long an oversized request may go on sending, so that its client gets to read the refusal.
+DRAIN_SECONDS = 5
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class LimitedRequest(WebRequest):  # type: ignore[misc]
+    """Daphne takes in a whole body before the application sees it, so the size limit has to act here."""
+
+    _refused = False
+
+    def gotLength(self, length: int | None) -> None:
+        self.content = io.BytesIO()
+        self._parsePOSTFormSubmission = False
+        if length is not None and length > MAX_REQUEST_BYTES:
+            self._refuse()
+
+    def handleContentChunk(self, data: bytes) -> None:
+        if not self._refused:
+            self.content.write(data)
+            if self.content.tell() > MAX_REQUEST_BYTES:
+                self._refuse()
+
+    def _refuse(self) -> None:
+        self._refused, self.content = True, io.BytesIO()
+        self.requestHeaders.removeHeader(b"Expect")
+        body = too_large().response.body
+        head = b"HTTP/1.1 413 Content Too Large\r\nContent-Type: application/json\r\nConnection: close\r\n"
+        self.transport.write(head + b"Content-Length: %d\r\n\r\n" % len(body) + body)
+        twisted_loop.call_later(DRAIN_SECONDS, self.transport.loseConnection)
+
+    def process(self) -> None:
+        if self._refused:
+            self.transport.loseConnection()
+            return
+        super().process()
+        # The application has its own copy now, and the request may wait for minutes.
+        twisted_loop.call_soon(self._release_body)
+
+    def _release_body(self) -> None:
+        if getattr(self, "content", None) is not None and self.application_queue is not None:
+            self.content = io.BytesIO()
+
+
+class _Server(Server):  # type: ignore[misc]
+    failure: BaseException | None = None
+
+    def listen_success(self, port: Any) -> None:
+        super().listen_success(port)
+        build: Callable[[object], Any] = self.http_factory.buildProtocol
+
+        def build_limited(address: object) -> Any:
+            protocol = build(address)
+            protocol.requestFactory = LimitedRequest
+            return protocol
+
+        self.http_factory.buildProtocol = build_limited
+
+    def listen_error(self, failure: Any) -> None:
+        self.failure = getattr(failure.value, "socketError", failure.value)
+        self.stop()
+
+
+def _announce(host: str, port: int) -> None:
+    reachable = _EVERY_ADDRESS.get(host, host)
+    name = f"[{reachable}]" if ":" in reachable else reachable
+    settings.ALLOWED_HOSTS.append(name)
+    url = f"http://{name}:{port}"
+    write_atomically(jmax_home() / SERVER_FILE, json.dumps(describe_this_process(url, port)).encode())
+    lines = [
+        _("JMAX is running at %(url)s, with autopilot off. Ctrl+C stops it.") % {"url": url},
+        _("Sign in with this link. It works once, for %(minutes)d minutes:") % {"minutes": LINK_MINUTES},
+        f"\n  {new_login_link(url)}\n",
+        _("For another link: %(command)s") % {"command": jmax_command("login-link")},
+    ]
+    if host not in ("127.0.0.1", "::1", "localhost"):
+        lines.append(_("Warning: other computers can reach this address, and its traffic is not encrypted."))
+    print(*lines, sep="\n", flush=True)
+
+
+def _cannot_listen(host: str, port: int, cause: BaseException) -> CommandError:
+    values = {"host": host, "port": port, "cause": cause}
+    if getattr(cause, "errno", None) == errno.EADDRINUSE:
+        values["command"] = jmax_command(f"serve --port {port % 65535 + 1}")
+        return CommandError(
+            _("Port %(port)d is in use. Stop the program that has it, or choose another: %(command)s")
+            % values
+        )
+    return CommandError(
+        _("Cannot listen on %(host)s:%(port)d (%(cause)s). Check --host and --port.") % values
+    )
+
+
+def serve(host: str, port: int) -> None:
+    application = Application()
+
+    def ready() -> None:
+        _announce(host, server.listening_addresses[0][1])
+        twisted_loop.call_soon(application.start)
+
+    server = _Server(
+        application,
+        # The default backlog of 50 drops connections when many hooks start at once.
+        [f"{endpoint}:backlog=1024" for endpoint in build_endpoint_description_strings(host=host, port=port)],
+        ready_callable=ready,
+        request_buffer_size=256 * 1024,
+        websocket_timeout=-1,
+    )
+    # While a thread reads a huge command, the loop gets the interpreter back sooner.
+    sys.setswitchinterval(0.001)
+    server.run()
+    if server.failure:
+        raise _cannot_listen(host, port, server.failure)

@@ -1,0 +1,198 @@
+"""A real `jmax serve` in a temporary home, and the ways in which its users reach it."""
+
+import json
+import os
+import re
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import Future
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Thread
+
+import httpx
+from websockets.sync.client import connect
+
+ROOT = Path(__file__).resolve().parent.parent
+JMAX = [sys.executable, "-P", "-m", "jmaxsite"]
+
+
+def wait_for(condition, seconds=20):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return value
+
+
+def in_background(function, *arguments, **options):
+    future = Future()
+
+    def run():
+        try:
+            future.set_result(function(*arguments, **options))
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def shell(command, cwd="/home/ana/proyecto", dialect="bash"):
+    """An action for JMAX to judge. Nothing runs it."""
+    return {"tool": "shell", "args": {"command": command}, "shell": dialect, "cwd": str(cwd)}
+
+
+class Server:
+    def __init__(self, folder, command=JMAX, **environment):
+        self.folder = Path(folder)
+        self.home, self.jmax_home = self.folder / "home", self.folder / "state"
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.workspace = self.home / "jmax-workspace"
+        self.command = command
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = {
+            **{name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ},
+            "HOME": str(self.home),
+            "USERPROFILE": str(self.home),
+            "JMAX_HOME": str(self.jmax_home),
+            "JMAX_LANGUAGE": "en",
+            "PYTHONUTF8": "1",
+            **environment,
+        }
+        self.process = None
+        self.http = httpx.Client(
+            base_url=self.url, timeout=60, trust_env=False, limits=httpx.Limits(max_connections=None)
+        )
+
+    def start(self, arguments=None, **popen_options):
+        already = self.output.count("/login/")
+        with open(self.folder / "server.log", "ab") as log:
+            self.process = subprocess.Popen(
+                [*self.command, *(arguments or ["serve", "--port", str(self.port)])],
+                env=self.environment,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                **popen_options,
+            )
+        wait_for(lambda: self.output.count("/login/") > already or self.process.poll() is not None, 90)
+        assert self.process.poll() is None, self.output
+        self.link = re.findall(r"http\S+/login/\S+", self.output)[-1]
+        self.token = re.search(r"JMAX_TOKEN=(\S+)", (self.jmax_home / "secrets.env").read_text())[1]
+        return self
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *failure):
+        self.kill()
+
+    @property
+    def output(self):
+        log = self.folder / "server.log"
+        return log.read_text("utf-8", "replace") if log.exists() else ""
+
+    def jmax(self, *arguments, **options):
+        options = {"env": self.environment, "cwd": self.folder, "timeout": 90, **options}
+        return subprocess.run([*self.command, *arguments], capture_output=True, encoding="utf-8", **options)
+
+    def api(self, method, route, token=None, **options):
+        headers = {"Authorization": f"Bearer {token or self.token}"}
+        return self.http.request(method, f"/api/v1/{route}", headers=headers, **options)
+
+    def authorize(self, action, token=None):
+        return self.api("POST", "authorize", token, content=json.dumps(action)).json()
+
+    def decide(self, action, token=None):
+        return self.api("POST", "decide", token, content=json.dumps(action)).json()
+
+    def status(self):
+        return self.api("GET", "status").json()
+
+    def sql(self, statement, *values):
+        """Read or change the database from outside the server, as another process would."""
+        with closing(sqlite3.connect(self.jmax_home / "jmax.sqlite3", timeout=20)) as database, database:
+            database.row_factory = sqlite3.Row
+            return [dict(row) for row in database.execute(statement, values)]
+
+    def log(self):
+        return self.sql("SELECT * FROM guard_entry ORDER BY id")
+
+    def fresh_link(self):
+        link, self.link = self.link, None
+        return link or self.jmax("login-link").stdout.strip()
+
+    def owner(self):
+        return Owner(self)
+
+
+class Owner:
+    """The signed-in owner, with no browser."""
+
+    def __init__(self, server):
+        self.server = server
+        self.http = httpx.Client(base_url=server.url, timeout=60, trust_env=False)
+        self.http.get(server.fresh_link(), follow_redirects=True).raise_for_status()
+
+    def get(self, path, **options):
+        return self.http.get(path, **options)
+
+    def post(self, path, **data):
+        return self.http.post(path, data=data, headers={"X-CSRFToken": self.http.cookies["jmax_csrftoken"]})
+
+    @contextmanager
+    def socket(self, path="/ws/", origin=None):
+        cookie = {"Cookie": f"jmax_session={self.http.cookies['jmax_session']}"}
+        url = self.server.url.replace("http", "ws") + path
+        with connect(
+            url, origin=origin or self.server.url, additional_headers=cookie, proxy=None, max_size=None
+        ) as link:
+            yield PageSocket(link)
+
+    def switch(self, on, seconds=None):
+        with self.socket() as page:
+            page.click(page.state(), on, seconds)
+            page.until(lambda state: state.get("autopilot") is on)
+
+    def waiting(self, count=1):
+        """The ids of the waiting prompts, oldest first, once there are that many."""
+        with self.socket() as page:
+            return list(page.until(lambda state: len(state["waiting"]) == count)["waiting"])
+
+    def answer(self, prompt_id, answer, note=""):
+        return self.post(f"/prompts/{prompt_id}/answer/", answer=answer, note=note)
+
+
+class PageSocket:
+    def __init__(self, link):
+        self.link = link
+
+    def state(self):
+        return json.loads(self.link.recv(20))
+
+    def until(self, condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not condition(message := self.state()):
+            assert time.monotonic() < deadline, message
+        return message
+
+    def click(self, state, on, seconds=None):
+        seen = {key: state[key] for key in ("boot", "revision", "beat")}
+        self.link.send(json.dumps({"type": "switch", "on": on, "seconds": seconds, **seen}))
