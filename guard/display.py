@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Mapping
 
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 COMMAND_KEYS = ("command", "cmd", "script", "code", "argv")
@@ -27,6 +28,10 @@ def visible(text: str) -> str:
 def one_line(text: str, length: int) -> str:
     line = " ⏎ ".join(visible(text[: length + 1]).split("\n"))
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def number(value: int) -> str:
+    return f"{value:,}".replace(",", "." if get_language() == "es" else ",")
 
 
 def clipped(text: str, length: int) -> str:

@@ -15,10 +15,14 @@ _ROOT = Path(__file__).resolve().parent.parent
 _PACKAGES = ("jmaxsite", "guard", "channels_bridge")
 
 
-def resolve_links(path: str) -> str:
+def is_local_path(path: str) -> bool:
     # Looking at a network path would hang on a dead host and hand it the user's credentials.
     on_network = sys.platform == "win32" and path.startswith(("\\\\", "//"))
-    if on_network or not os.path.isabs(path):
+    return os.path.isabs(path) and not on_network
+
+
+def resolve_links(path: str) -> str:
+    if not is_local_path(path):
         return path
     try:
         return os.path.realpath(path)

@@ -6,7 +6,8 @@ MASK = "••••"
 
 # Anything masked below has one of these in it, and most commands have none.
 _HINT = re.compile(
-    r"pass|pwd|secret|token|key|auth|cred|clave|contrase|cookie|bearer|signature|sig=|secure|://| -[upa]|net1? +user"
+    r"pass|pwd|secret|token|key|auth|cred|clave|contrase|cookie|bearer|signature|sig=|secure|://"
+    r"| -[upa]|net1? +user"
     r"|\bsk[-_]|rk_|gh[pousr]_|github_pat|glpat|xox|a[ks]ia|aiza|eyj|npm_|pypi-|hf_|jmax_|\d:aa|sudo -s|sg\."
 )
 

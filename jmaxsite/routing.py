@@ -7,7 +7,7 @@ from django.core.asgi import get_asgi_application
 from channels_bridge.runtime import start_channels
 from guard.agents import api
 from guard.agents.http import Message, Receive, Send
-from guard.live import upkeep
+from guard.live import losses, upkeep
 from guard.live.gate import gate
 from guard.web.consumers import PageConsumer
 
@@ -20,9 +20,10 @@ class Application:
         self._started = False
 
     def start(self) -> None:
-        """Begin the background work. Daphne sends no lifespan events, so the first request does it at the latest."""
+        """Begin the background work. With no lifespan events, a bare Daphne does so at its first request."""
         self._started = True
         start_channels(gate)
+        losses.watch(gate)
         upkeep.start(gate, self._flight_cut_at)
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:

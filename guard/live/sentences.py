@@ -27,6 +27,11 @@ def who(name: str, channel: str) -> str:
     return f"{name} ({channel_label(channel)})" if channel else name
 
 
+def decider(entry: Entry) -> str:
+    """Who decided a logged action, to follow the word "by"."""
+    return who(entry.answered_by, entry.channel) if entry.answered_by else entry.get_decided_by_display()
+
+
 def duration(seconds: float) -> str:
     hours, minutes = divmod(round(seconds / 60), 60)
     if seconds < 60:
@@ -36,6 +41,17 @@ def duration(seconds: float) -> str:
         ngettext("%(count)d minute", "%(count)d minutes", minutes) % {"count": minutes} if minutes else "",
     ]
     return " ".join(filter(None, parts))
+
+
+def ago(seconds: float) -> str:
+    if seconds < 10:
+        return _("just now")
+    days = int(seconds // 86_400)
+    if days:
+        span = ngettext("%(count)d day", "%(count)d days", days) % {"count": days}
+    else:
+        span = duration(seconds - seconds % (3600 if seconds >= 3600 else 60 if seconds >= 60 else 1))
+    return _("%(time)s ago") % {"time": span}
 
 
 def switch_sentence(on: bool, actor: Actor, seconds: int | None = None) -> str:
@@ -79,7 +95,8 @@ def no_channel_sentence() -> str:
 
 def too_many_prompts(case: Case) -> Outcome:
     message = _(
-        "Denied: the limit of %(count)d waiting prompts is reached. Wait for the owner's answers, then try again."
+        "Denied: the limit of %(count)d waiting prompts is reached. "
+        "Wait for the owner's answers, then try again."
     ) % {"count": MAX_WAITING}
     return Outcome("deny", case.decision.vital, ("limite_excedido",), message, Entry.Decider.POLICY)
 

@@ -46,6 +46,8 @@ def unquoted(text: str) -> str:
 class PathField(TidyField):
     def tidy(self, text: str) -> str:
         path = unquoted(text)
+        if "\t" in path:
+            raise ValidationError(_("Write it on one line, with no control characters."))
         if "*" in path or "?" in path:
             raise ValidationError(
                 _("Give the folder itself, with no wildcards. All that is in it is covered.")

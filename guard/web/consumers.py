@@ -54,6 +54,8 @@ def _report_pages() -> None:
 
 class PageConsumer(AsyncWebsocketConsumer):
     open_pages: set["PageConsumer"] = set()
+    changed: asyncio.Event
+    wants_cards: bool
 
     async def connect(self) -> None:
         headers = {name.decode(): value.decode("latin-1") for name, value in self.scope["headers"]}

@@ -1,0 +1,110 @@
+"""Reading the activity log so that no page's cost grows with its size."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from django.db.models import BooleanField, Count, F, Func, Q, QuerySet, Value
+from django.utils import timezone
+
+from guard.models import Entry
+
+# A filter that no index serves looks at this many entries at a time, and the page asks for the next lot.
+SCAN_WINDOW = 50_000
+SEARCHED_COLUMNS = ("command", "tool", "arguments", "cwd", "reasons", "note")
+SHOWN = {
+    "allow": Q(verdict="allow"),
+    "deny": Q(verdict="deny"),
+    "asked": Q(asked=True),
+    "vital": Q(vital=True),
+    "switch": Q(verdict=""),
+}
+_ACCENTED = {"a": "áà", "e": "éè", "i": "íï", "o": "óò", "u": "úü", "n": "ñ", "c": "ç"}
+
+
+def _glob(word: str) -> str:
+    """SQLite's LIKE knows only ASCII's cases. This pattern is blind to case and to accents."""
+
+    def any_spelling(character: str) -> str:
+        plain = unicodedata.normalize("NFD", character.lower())[0]
+        if not character.isalpha():
+            return f"[{character}]" if character in "*?[" else character
+        spellings = character + plain + _ACCENTED.get(plain, "")
+        return f"[{''.join(dict.fromkeys(spellings.lower() + spellings.upper()))}]"
+
+    return "*" + "".join(map(any_spelling, unicodedata.normalize("NFC", word))) + "*"
+
+
+def _mentions(word: str) -> Q:
+    pattern, found = Value(_glob(word)), Q()
+    for column in SEARCHED_COLUMNS:
+        found |= Q(Func(pattern, F(column), function="glob", output_field=BooleanField()))
+    return found
+
+
+def _midnight(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min))
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str = ""
+    agent: str = ""
+    show: str = ""
+    kind: str = ""
+    since: date | None = None
+    until: date | None = None
+
+    def _matching(self) -> QuerySet[Entry]:
+        exact = {name: value for name, value in (("agent", self.agent), ("kind", self.kind)) if value}
+        return Entry.objects.filter(SHOWN.get(self.show, Q()), *map(_mentions, self.text.split()), **exact)
+
+    def _id_range(self, before: int | None) -> tuple[int, int]:
+        """Entries are stored in order of time, so dates become ids, which need no sorting."""
+        by_time = Entry.objects.order_by("at").values_list("pk", flat=True)
+        ids = Entry.objects.values_list("pk", flat=True)
+        first = by_time.filter(at__gte=_midnight(self.since)).first() if self.since else ids.last()
+        last = (
+            by_time.filter(at__lt=_midnight(self.until + timedelta(1))).last() if self.until else ids.first()
+        )
+        if first is None or last is None:
+            return 1, 0
+        return first, min(last, before - 1) if before else last
+
+    def page(self, before: int | None, size: int) -> tuple[list[Entry], int | None]:
+        """Up to `size` entries, newest first, and the `before` that continues them if more may follow."""
+        first, last = self._id_range(before)
+        start = max(first, last - SCAN_WINDOW + 1)
+        found = list(self._matching().filter(pk__range=(start, last))[: size + 1])
+        if len(found) > size:
+            return found[:size], found[size - 1].pk
+        return found, start if start > first else None
+
+    def batches(self, size: int) -> Iterator[list[Entry]]:
+        before = None
+        while True:
+            entries, before = self.page(before, size)
+            yield entries
+            if before is None:
+                return
+
+
+@dataclass(frozen=True)
+class Bucket:
+    start: datetime
+    allowed: int
+    stopped: int
+
+
+def histogram(step: timedelta, count: int) -> list[Bucket]:
+    """All agents' actions in the last `count` hours or days, the current one included."""
+    now = timezone.localtime()
+    current = _midnight(now.date()) if step.days else now.replace(minute=0, second=0, microsecond=0)
+    buckets = []
+    for start in (current - step * back for back in reversed(range(count))):
+        counts = Entry.objects.filter(at__gte=start, at__lt=start + step).aggregate(
+            allowed=Count("pk", filter=Q(verdict="allow")), stopped=Count("pk", filter=Q(verdict="deny"))
+        )
+        buckets.append(Bucket(start, **counts))
+    return buckets
