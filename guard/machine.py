@@ -53,7 +53,7 @@ def describe_this_process(url: str, port: int) -> dict[str, object]:
     return {"url": url, "port": port, "pids": pids, "command_line": " ".join(sys.orig_argv)}
 
 
-def _server_is_running() -> bool:
+def server_is_running() -> bool:
     try:
         with FileLock(jmax_home() / "server.lock", timeout=0, mode=0o600):
             return False
@@ -71,7 +71,7 @@ def this_machine() -> Machine:
         user_home=str(Path.home()),
         jmax_home=str(jmax_home()),
         installation=installation(),
-        pids=tuple(pids) if isinstance(pids, list) and _server_is_running() else (),
+        pids=tuple(pids) if isinstance(pids, list) and server_is_running() else (),
         port=port if isinstance(port, int) else DEFAULT_PORT,
         command_line=str(server.get("command_line") or f"{sys.executable} -m jmaxsite serve"),
         hosts=tuple(settings.ALLOWED_HOSTS),
