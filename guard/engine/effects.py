@@ -45,6 +45,13 @@ class Does(Enum):
 WRITES = frozenset({Does.CREATE, Does.EDIT, Does.REPLACE, Does.SET_PERMISSIONS})
 REMOVALS = frozenset({Does.DELETE, Does.MOVE_AWAY})
 
+# Variants of an effect on a file that is a guess: the program is unknown or picks its own files...
+MAYBE = "maybe"
+# ...or the destination that was named may be a folder, and then this is the file in it.
+IF_FOLDER = "if_folder"
+# The name itself is replaced, even if it is a symbolic link.
+LINK = "link"
+
 
 class File(NamedTuple):
     """A path with forward slashes. It is absolute, or starts with a hole when its folder is unknown."""
@@ -89,6 +96,8 @@ class Effect:
     file: File | None = None
     # The processes that pass all of these; with none, every process.
     selectors: tuple[Selector, ...] = ()
+    # Where `file` really is. Set, for changes on this machine, before any rule looks at the effect.
+    real_path: str = ""
 
 
 class Step:

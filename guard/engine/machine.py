@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+
+from guard.engine.index import MachineIndex
 
 
 def _unchanged(path: str) -> str:
@@ -23,3 +26,7 @@ class Machine:
     hosts: tuple[str, ...] = ()
     # Follows symbolic links in an absolute path. A path of another platform comes back unchanged.
     resolve: Callable[[str], str] = _unchanged
+
+    @cached_property
+    def index(self) -> MachineIndex:
+        return MachineIndex(self)

@@ -5,6 +5,7 @@ that stands for a `Flow`. So it survives joining, quoting and nested shells like
 """
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from guard.engine.effects import File, Selector
@@ -13,6 +14,8 @@ FIRST_HOLE = 0xF0000
 MOST_HOLES = 0xFFFD
 UNKNOWN = chr(FIRST_HOLE)
 HOLE = re.compile("[\U000f0000-\U000ffffd]")
+# Holes, and the non-characters that readers use as marks.
+_RESERVED = re.compile("[\U000f0000-\U000ffffd\ufdd0-\ufdef]")
 
 
 class Flow(NamedTuple):
@@ -31,6 +34,8 @@ class Flow(NamedTuple):
 
 
 OPAQUE = Flow()
+ONE_VALUE = Flow(text=UNKNOWN)
+DOWNLOAD = Flow(download=True)
 
 
 class Glob(str):
@@ -43,6 +48,24 @@ class Quoted(str):
     """A PowerShell string that only looks like a parameter."""
 
     __slots__ = ()
+
+
+class Spelled(str):
+    """A cmd word that remembers its quotes, since each Windows program splits its own command line."""
+
+    spelling: str
+
+
+class Block(str):
+    """The text of a PowerShell script block, and what it prints."""
+
+    flow = OPAQUE
+
+
+class Table(str):
+    """A PowerShell hash table, with lower-case keys."""
+
+    entries: dict[str, str]
 
 
 class Many(str):
@@ -66,13 +89,14 @@ def has_hole(text: str) -> bool:
 
 def without_holes(text: str) -> str:
     """Makes outside text safe to read: nothing in it can pass for a hole."""
-    return text if text.isascii() else HOLE.sub("\ufffd", text)
+    return text if text.isascii() else _RESERVED.sub("\ufffd", text)
 
 
 def shown(text: str) -> str:
     return text if text.isascii() else HOLE.sub("…", text)
 
 
+@cache
 def names(text: str) -> frozenset[str]:
-    """A set of words, written as one string."""
+    """A set of words, written as one constant string."""
     return frozenset(text.split())

@@ -60,9 +60,10 @@ def explain(decision: Decision, autopilot: bool) -> str:
 
 
 def decision_json(decision: Decision, autopilot: bool) -> dict[str, object]:
+    crossed = [limit.reason for limit in decision.limits if decision.vital and not autopilot]
     return {
         "verdict": decision.verdict.value,
         "vital": decision.vital,
-        "reasons": decision.reasons,
+        "reasons": list(dict.fromkeys([*decision.reasons, *crossed])),
         "message": explain(decision, autopilot),
     }

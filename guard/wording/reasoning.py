@@ -4,7 +4,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from guard.engine import Decision, Verdict
-from guard.engine.effects import Does, Effect, Step
+from guard.engine.effects import IF_FOLDER, MAYBE, Does, Effect, Step
 from guard.engine.words import shown
 from guard.wording.sentences import reason_sentence, shortened
 
@@ -74,7 +74,8 @@ def _effect_line(effect: Effect) -> str:
 
 def _step_lines(step: Step) -> list[str]:
     where = step.dialect + (", " + gettext("on another machine") if step.remote else "")
-    effects = dict.fromkeys(f"    → {_effect_line(effect)}" for effect in step.effects[:_MOST_LINES])
+    certain = (effect for effect in step.effects[:_MOST_LINES] if effect.variant not in (MAYBE, IF_FOLDER))
+    effects = dict.fromkeys(f"    → {_effect_line(effect)}" for effect in certain)
     return [f"  {shortened(shown(step.excerpt))}  [{where}]", *effects]
 
 

@@ -1,0 +1,37 @@
+"""What a rule is given, and what it answers."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from guard.engine import paths
+from guard.engine.effects import Does, Effect, Step
+from guard.engine.index import PolicyIndex
+from guard.engine.machine import Machine
+from guard.engine.policy import Policy
+from guard.engine.reading import Reading
+
+
+class Context(NamedTuple):
+    reading: Reading
+    machine: Machine
+    policy: Policy
+    index: PolicyIndex
+
+
+class Hit(NamedTuple):
+    reason: str
+    target: str = ""
+    variant: str = ""
+    sentence: str = ""
+
+
+Rule = Callable[[Effect, Step, Context], Hit | None]
+Rules = list[tuple[Collection[Does], Rule]]
+
+
+def keys(effect: Effect) -> tuple[str, ...]:
+    """The file as it was named and, if a link leads elsewhere, where it really is."""
+    if effect.file is None:
+        return ()
+    named = paths.key(effect.file.path)
+    return (named,) if effect.real_path in ("", effect.file.path) else (named, paths.key(effect.real_path))

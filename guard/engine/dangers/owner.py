@@ -1,0 +1,26 @@
+"""The owner's own rules and protected paths."""
+
+from guard.engine.dangers.context import Context, Hit, Rules, keys
+from guard.engine.effects import MAYBE, REMOVALS, Does, Effect, Step
+from guard.engine.policy import OwnerRule
+
+
+def broken(rule: OwnerRule) -> Hit:
+    return Hit("regla_propia", rule.pattern, "deny" if rule.verdict == "deny" else "", rule.sentence)
+
+
+def _protected(effect: Effect, step: Step, context: Context) -> Hit | None:
+    file = effect.file
+    if file is None or step.remote or not context.policy.protected_paths:
+        return None
+    removes = effect.does in REMOVALS
+    if not removes and effect.variant == MAYBE:
+        return None
+    for path in keys(effect):
+        # A filtered delete above the folder reaches into it too.
+        if place := context.index.protected.hit(path, file._replace(partial=False), from_above=removes):
+            return Hit("ruta_protegida", file.path, sentence=context.index.sentences[place])
+    return None
+
+
+RULES: Rules = [({*REMOVALS, Does.REPLACE, Does.EDIT}, _protected)]

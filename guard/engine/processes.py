@@ -1,0 +1,32 @@
+"""Which processes a value stands for."""
+
+import re
+
+from guard.engine.call import Call, changed
+from guard.engine.effects import By, Selector
+from guard.engine.scope import Scope
+from guard.engine.words import Flow
+
+SOME_OTHER = Selector(By.OTHER)
+
+
+def selected_by(word: str, scope: Scope, otherwise: Selector) -> tuple[Selector, ...]:
+    """The tests of the process listing that the word came from, if it came from one."""
+    for flow in scope.reading.flows(word):
+        if flow.processes is not None:
+            return flow.processes
+    return () if word == "-1" and otherwise.by is By.PID else (otherwise,)
+
+
+def narrowed(call: Call, patterns: list[str], negated: bool = False) -> Flow:
+    """The call's input after a filter that keeps the lines that match one of the regular expressions."""
+    flow = changed(call.stdin)
+    if flow.processes is None:
+        return flow
+    test = Selector(By.LINE_PATTERN, tuple(patterns), negated) if patterns else SOME_OTHER
+    ports = tuple(port for pattern in patterns for port in re.findall(r"\d{2,5}", pattern[:200]))
+    if flow.label == "ports" and ports and not negated:
+        test = Selector(By.PORT, ports)
+    elif flow.label == "ports" and any(pattern.upper().startswith(("LISTEN", "TCP")) for pattern in patterns):
+        test = SOME_OTHER
+    return flow._replace(processes=(*flow.processes[:32], test))

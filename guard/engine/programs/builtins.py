@@ -1,0 +1,165 @@
+"""The shells' own commands, and the small programs whose output can be known."""
+
+import base64
+import binascii
+import re
+
+from guard.engine import paths
+from guard.engine.call import Call
+from guard.engine.catalog import program
+from guard.engine.effects import Does
+from guard.engine.flows import bind_arguments, each_line
+from guard.engine.options import Options
+from guard.engine.shells.bash_words import unescaped
+from guard.engine.words import ONE_VALUE, OPAQUE, UNKNOWN, Flow, has_hole, without_holes
+
+_SILENT = Flow(text="")
+_FORMAT_SLOT = re.compile(r"%[-\d.]{0,8}[sbqd]")
+
+
+@program("cd chdir pushd")
+def change_folder(call: Call) -> Flow:
+    if call.dialect == "cmd":
+        folder = " ".join(arg for arg in call.args if arg.lower() != "/d") or "."
+    else:
+        folder = Options(call.args).operand(0) or call.scope.home
+    if folder == "-":
+        folder = call.scope.lookup("OLDPWD") or UNKNOWN
+    call.scope.change_folder(folder)
+    return _SILENT
+
+
+@program("popd pop-location")
+def go_back(call: Call) -> Flow:
+    call.scope.go_back()
+    return _SILENT
+
+
+@program("pwd get-location")
+def current_folder(call: Call) -> Flow:
+    return Flow(text=call.scope.cwd)
+
+
+@program("echo", wraps=True)
+def echo(call: Call) -> Flow:
+    args = call.args
+    if args and args[0] in ("-e", "-n", "-ne", "-en", "-E"):
+        args = args[1:]
+    # Whether backslashes are escapes depends on the shell, so they are taken to be.
+    text = " ".join(args)
+    return call.scope.reading.flow(text.replace("\\n", "\n") if call.dialect == "bash" else text)
+
+
+@program("printf", wraps=True)
+def printf(call: Call) -> Flow:
+    args = call.args[2:] if call.args[:1] == ["-v"] else call.args[call.args[:1] == ["--"] :]
+    if not args:
+        return _SILENT
+    template, slots = unescaped(args[0]), max(1, len(_FORMAT_SLOT.findall(args[0])))
+    values = iter(args[1:])
+    rounds = max(1, -(-(len(args) - 1) // slots))
+    call.scope.reading.spend(rounds * len(template))
+    text = _FORMAT_SLOT.sub(lambda _: next(values, ""), template * rounds)
+    if call.args[0] == "-v":
+        call.scope.assign(call.args[1], text)
+    return call.scope.reading.flow(text)
+
+
+@program("read readarray mapfile")
+def read_lines(call: Call) -> Flow:
+    names = Options(call.args, "-p -d -n -N -u -i" + (" -t" if call.name == "read" else "")).operands
+    line = UNKNOWN if call.stdin is None else call.scope.reading.hole(each_line(call.stdin, call.scope))
+    for name in names or ["REPLY"]:
+        call.scope.assign(name, line)
+    return _SILENT
+
+
+@program("set")
+def set_arguments(call: Call) -> Flow:
+    if call.args[:1] == ["--"]:
+        bind_arguments(call.scope, ["sh", *call.args[1:]])
+    return _SILENT
+
+
+@program("unset")
+def unset(call: Call) -> Flow:
+    for name in call.args:
+        call.scope.assign(name, "")
+    return _SILENT
+
+
+@program("export local declare readonly typeset : true false test [ sleep wait exit return alias shopt")
+def no_output(call: Call) -> Flow:
+    return _SILENT
+
+
+@program("stat du df file tree wc man info tldr whatis apropos lsattr getfacl readelf")
+def only_describes(call: Call) -> Flow:
+    """These show a file's name or size, never what it holds."""
+    if call.name == "tree":
+        call.touch(Does.REPLACE, Options(call.args, "-o -L -I -P").values("-o"))
+    return OPAQUE
+
+
+@program("mktemp tempfile date hostname id uname uuidgen")
+def one_value(call: Call) -> Flow:
+    return ONE_VALUE
+
+
+@program("whoami logname")
+def user_name(call: Call) -> Flow:
+    return Flow(text=call.scope.lookup("USER"))
+
+
+@program("which where whereis")
+def which(call: Call) -> Flow:
+    name = Options(call.args).operand(0)
+    return Flow(text=f"{UNKNOWN}/{name}")
+
+
+@program("realpath readlink dirname basename cygpath wslpath")
+def path_of(call: Call) -> Flow:
+    word = Options(call.args).operand(0) or UNKNOWN
+    if has_hole(word) or call.name == "readlink" and "-f" not in call.args:
+        return ONE_VALUE
+    if call.name == "basename":
+        return Flow(text=paths.last_part(word))
+    path = call.scope.path(word)
+    return Flow(text=paths.parent(path) if call.name == "dirname" else path)
+
+
+@program("base64")
+def decode(call: Call) -> Flow | None:
+    options = Options(call.args, "-w -o")
+    call.touch(Does.READ, options.operands)
+    call.touch(Does.REPLACE, options.values("-o"))
+    if not (options.has("-d -D --decode") and call.stdin and call.stdin.text):
+        return None
+    text = decoded(call.stdin.text, "utf-8")
+    return None if text is None else Flow(text=text)
+
+
+def decoded(text: str, encoding: str) -> str | None:
+    try:
+        return without_holes(base64.b64decode(text + "==").decode(encoding, errors="replace"))
+    except (binascii.Error, ValueError):
+        return None
+
+
+@program("eval", wraps=True)
+def evaluate(call: Call) -> Flow:
+    return call.run_code(" ".join(call.args), call.scope)
+
+
+@program("trap", wraps=True)
+def trap(call: Call) -> Flow:
+    operands = Options(call.args, leading=True).operands
+    if len(operands) > 1:
+        call.run_shell(operands[0])
+    return _SILENT
+
+
+@program("source .", wraps=True)
+def source(call: Call) -> Flow:
+    call.run_file(call.scope, call.args[0] if call.args else "")
+    return OPAQUE

@@ -1,0 +1,209 @@
+"""PowerShell's cmdlets for items: files, and the registry's keys too."""
+
+import re
+
+from guard.engine import paths
+from guard.engine.call import Call
+from guard.engine.catalog import alias, program
+from guard.engine.effects import LINK, MAYBE, Does, File
+from guard.engine.flows import each_line, lines_of
+from guard.engine.options import Parameters, with_wildcards
+from guard.engine.programs.cmd_files import has_cmd_switches
+from guard.engine.processes import narrowed
+from guard.engine.transfers import transfer
+from guard.engine.words import OPAQUE, UNKNOWN, Flow, names
+
+for _name, _spellings in {
+    "remove-item": "ri rm rmdir rd del erase",
+    "move-item": "mi mv move",
+    "copy-item": "cpi cp copy",
+    "rename-item": "rni ren",
+    "new-item": "ni mkdir md",
+    "set-item": "si",
+    "clear-item": "cli",
+    "add-content": "ac",
+    "clear-content": "clc",
+    "get-content": "gc cat type",
+    "get-childitem": "gci ls dir",
+    "get-item": "gi",
+    "resolve-path": "rvpa",
+    "convert-path": "cvpa",
+    "select-string": "sls",
+    "tee-object": "tee",
+    "export-csv": "epcsv",
+    "new-psdrive": "ndr",
+    "set-location": "sl cd chdir",
+    "push-location": "pushd",
+    "pop-location": "popd",
+}.items():
+    alias("powershell", _name, _spellings)
+
+_PATHS = "path|filepath|fullname literalpath|lp|pspath filter include exclude"
+_POSIX_RECURSIVE = re.compile(r"-[fv]*r[fv]+|-[fv]+r|--recursive", re.IGNORECASE)
+_OTHER_VALUES = "value encoding inputobject width stream delimiter depth totalcount|first|head tail|last aclobject"
+
+
+def items(call: Call, parameters: Parameters, recursive: bool = False) -> list[File]:
+    """The items that the path parameters name or, without them, those that come down the pipe."""
+    scope = call.scope
+    files = [file for word in with_wildcards(parameters.values("path")) for file in scope.files(word, recursive)]
+    files += (file for word in parameters.values("literalpath") for file in scope.files(word, recursive, True))
+    if files or call.stdin is None:
+        return files
+    if call.stdin.text is not None and len(lines := lines_of(call.stdin.text)) == 1:
+        return scope.files(lines[0], recursive)
+    piped = call.stdin.files or each_line(call.stdin, scope).files or (File(UNKNOWN, listed=True),)
+    return [file._replace(recursive=recursive or file.recursive) for file in piped]
+
+
+@program("remove-item")
+def remove(call: Call) -> None:
+    parameters = Parameters(call.args, _PATHS + " stream", "recurse force", "path")
+    # Agents bring their habits from other shells, and on Linux `rm` is the real one.
+    recursive = parameters.has("recurse") or any(map(_POSIX_RECURSIVE.fullmatch, call.args))
+    if "path" in parameters.given:
+        recursive = recursive or "/s" in " ".join(filter(lambda arg: has_cmd_switches([arg]), call.args)).lower()
+        given = parameters.given["path"]
+        given[:] = [path for path in given if not has_cmd_switches([path]) and not path.startswith("--")]
+    files = items(call, parameters, recursive)
+    if parameters.has("filter include exclude"):
+        files = [file._replace(listed=True, partial=True) for file in files]
+    call.touch_files(Does.EDIT if parameters.has("stream") else Does.DELETE, files)
+
+
+@program("move-item copy-item")
+def copy_or_move(call: Call) -> None:
+    by_name = call.stdin is not None or any(re.match(r"(?i)-(?:li|lp|psp)", arg) for arg in call.args)
+    parameters = Parameters(
+        call.args,
+        _PATHS + " destination tosession fromsession",
+        "recurse force container",
+        "destination" if by_name else "path destination",
+    )
+    sources = [call.scope.reading.hole(Flow(files=(file,))) for file in items(call, parameters)[:200]]
+    named = with_wildcards(parameters.values("path")) + parameters.values("literalpath")
+    destination = "" if parameters.has("tosession") else parameters.value("destination") or "."
+    moves = call.name == "move-item"
+    transfer(call, named or sources, destination, moves=moves, recursive=parameters.has("recurse"))
+
+
+@program("rename-item")
+def rename(call: Call) -> None:
+    parameters = Parameters(call.args, _PATHS + " newname", "force", "newname" if call.stdin else "path newname")
+    for file in items(call, parameters):
+        call.touch_files(Does.MOVE_AWAY, (file,))
+        name = parameters.value("newname") or ""
+        if not file.listed and not paths.store(file.path):
+            call.touch(Does.CREATE, (name if "/" in name or "\\" in name else f"{paths.parent(file.path)}/{name}",))
+
+
+@program("new-item")
+def new(call: Call) -> None:
+    parameters = Parameters(call.args, "path name itemtype|type value|target", "force", "path")
+    kind = (parameters.value("itemtype") or "file").lower()
+    folder = kind.startswith("d") or call.typed.lower() in ("mkdir", "md")
+    name = parameters.value("name")
+    made = [f"{path}/{name}" if name else path for path in parameters.values("path") or ["."]]
+    does = Does.REPLACE if parameters.has("force") and not folder else Does.CREATE
+    is_link = kind in names("symboliclink junction hardlink")
+    call.touch(does, made, variant=LINK if is_link else "", literal=True)
+    if is_link:
+        call.touch(Does.READ, parameters.values("value"), recursive=True, variant=MAYBE)
+
+
+@program(
+    """set-content add-content clear-content out-file tee-object export-csv export-clixml set-item clear-item
+    start-transcript"""
+)
+def write(call: Call) -> Flow:
+    parameters = Parameters(call.args, f"{_PATHS} {_OTHER_VALUES} variable", "append force", "path value")
+    appends = parameters.has("append") or call.name == "add-content"
+    if parameters.has("path literalpath") or call.name.endswith(("-content", "-item")):
+        call.touch_files(Does.EDIT if appends else Does.REPLACE, items(call, parameters))
+    return (call.stdin or OPAQUE) if call.name == "tee-object" else OPAQUE
+
+
+@program("set-acl")
+def set_acl(call: Call) -> None:
+    parameters = Parameters(call.args, f"{_PATHS} {_OTHER_VALUES}", positional="path aclobject")
+    call.touch_files(Does.SET_PERMISSIONS, items(call, parameters))
+
+
+@program("get-content import-csv import-clixml format-hex select-string")
+def read(call: Call) -> Flow | None:
+    searches = call.name == "select-string"
+    parameters = Parameters(
+        call.args, f"{_PATHS} {_OTHER_VALUES} pattern context", positional="pattern path" if searches else "path"
+    )
+    if parameters.has("path literalpath") or (call.stdin and call.stdin.files):
+        call.touch_files(Does.READ, items(call, parameters))
+        return OPAQUE
+    return narrowed(call, parameters.values("pattern"), parameters.has("notmatch")) if searches else OPAQUE
+
+
+@program("get-childitem")
+def children(call: Call) -> Flow:
+    parameters = Parameters(call.args, _PATHS + " depth attributes", "recurse|s force file directory", "path filter")
+    filters = [pattern for pattern in parameters.values("filter include") if pattern not in ("*", "*.*")]
+    recursive = parameters.has("recurse depth")
+    found = [
+        File(
+            file.path if file.wildcard or recursive else file.path.rstrip("/") + "/*",
+            recursive,
+            file.wildcard or not recursive,
+            listed=True,
+            partial=bool(filters),
+            named=filters[0] if filters else "",
+        )
+        for file in items(call, parameters) or call.scope.files(".")
+    ]
+    return Flow(files=tuple(found))
+
+
+@program("get-item resolve-path convert-path get-itemproperty")
+def item(call: Call) -> Flow:
+    files = items(call, Parameters(call.args, _PATHS + " name", positional="path name"))
+    return Flow(files=tuple(file._replace(listed=file.listed or file.wildcard) for file in files))
+
+
+@program("join-path")
+def join_path(call: Call) -> Flow:
+    parameters = Parameters(call.args, "path childpath additionalchildpath", positional="path childpath")
+    parts = [*parameters.values("path")[:1], *parameters.values("childpath"), *parameters.values("additionalchildpath")]
+    return Flow(text="/".join(parts))
+
+
+@program("split-path")
+def split_path(call: Call) -> Flow:
+    parameters = Parameters(call.args, _PATHS, "parent leaf", "path")
+    path = parameters.value("path literalpath") or UNKNOWN
+    return Flow(text=paths.last_part(path) if parameters.has("leaf") else paths.parent(call.scope.path(path)))
+
+
+@program("set-location push-location")
+def set_location(call: Call) -> Flow:
+    parameters = Parameters(call.args, _PATHS + " stackname", positional="path")
+    folder = parameters.value("path literalpath") or ("~" if call.name == "set-location" else ".")
+    if folder == "-":
+        call.scope.go_back()
+    else:
+        call.scope.change_folder(folder)
+    return Flow(text="")
+
+
+@program("new-psdrive")
+def new_drive(call: Call) -> None:
+    parameters = Parameters(call.args, "name psprovider root description scope", positional="name psprovider root")
+    root = parameters.value("root") or UNKNOWN
+    call.scope.assign(f"{(parameters.value('name') or '').lower()}:", call.scope.path(root))
+
+
+@program("expand-archive compress-archive")
+def archive(call: Call) -> None:
+    parameters = Parameters(call.args, _PATHS + " destinationpath compressionlevel", "force", "path destinationpath")
+    destination = parameters.value("destinationpath") or "."
+    call.touch_files(Does.READ, items(call, parameters, recursive=True))
+    if call.name == "expand-archive":
+        call.touch_within(Does.EDIT, destination)
+    else:
+        call.touch(Does.REPLACE, (destination,))

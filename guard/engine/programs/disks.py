@@ -1,0 +1,145 @@
+"""Formatting, partitioning and wiping disks."""
+
+import re
+
+from guard.engine.call import Call
+from guard.engine.catalog import program
+from guard.engine.effects import Does
+from guard.engine.options import Options, Parameters, Switches
+from guard.engine.words import has_hole, names
+
+_DISKUTIL_DESTROYS = names(
+    """erasedisk erasevolume reformat partitiondisk zerodisk randomdisk secureerase splitpartition
+    mergepartitions resizevolume addpartition deletecontainer deletevolume deletevolumegroup resizecontainer"""
+)
+_PARTED_CHANGES = names("mklabel mktable mkpart mkpartfs rm resize resizepart move rescue set toggle name")
+_DISKPART_LOOKS = names("list select sel detail exit rem rescan help")
+_LOOKS = {
+    "fdisk": "-l -s -x --list --list-details",
+    "sfdisk": "-l -d -s -J -V -F -g -n --list --dump --json --verify --list-free --no-act --show-size",
+    "gdisk": "-l",
+    "mkfs": "-n -N -V",
+    "mke2fs": "-n -V",
+    "newfs": "-N",
+}
+
+
+def _disks(call: Call, words: list[str]) -> list[str]:
+    """The words that are devices, or may be."""
+    paths = [word if has_hole(word[:1]) else call.scope.path(word) for word in words]
+    return [path for path in paths if path.startswith(("/dev/", "//./")) or has_hole(path[:1])]
+
+
+def _format(call: Call, words: list[str]) -> None:
+    """An image file is only a file."""
+    known = [word for word in words if not has_hole(word[:1]) or not re.search(r"\.(?:img|iso|raw|bin)$", word)]
+    for disk in _disks(call, known):
+        call.note(Does.FORMAT_DISK, disk)
+    if not call.effects:
+        call.touch(Does.REPLACE, [word for word in words if not word[:1].isdecimal()][-1:])
+
+
+@program(
+    """mkfs newfs mke2fs mkdosfs mkntfs mkexfatfs mkswap fdisk sfdisk cfdisk gdisk cgdisk blkdiscard
+    pvcreate pvremove growpart"""
+)
+def format_device(call: Call) -> None:
+    options = Options(call.args, "-t -L -U -b -O -E --type --label")
+    looks = _LOOKS.get(call.name, "--dry-run --test")
+    # To mkfs.vfat, -n is the label.
+    if not options.has(looks) or (options.has("-n") and re.search(r"fat|dos", f"{call.typed} {options.value('-t')}")):
+        _format(call, options.operands)
+
+
+@program("wipefs")
+def wipefs(call: Call) -> None:
+    options = Options(call.args, "-o -t --offset --types")
+    if options.has("-a -o --all --offset") and not options.has("-n --no-act"):
+        _format(call, options.operands)
+
+
+@program("parted")
+def parted(call: Call) -> None:
+    options = Options(call.args, "-a --align")
+    commands = " ".join(options.operands[1:]).split()
+    if not options.has("-l --list") and (not commands or not _PARTED_CHANGES.isdisjoint(commands)):
+        _format(call, options.operands[:1] or ["/dev/sda"])
+
+
+@program("sgdisk")
+def sgdisk(call: Call) -> None:
+    options = Options(call.args, "-i -b -n -d -t -c -l")
+    looks = names("-p -i -v -b -L -O -D -E -f -F --print --info --verify --backup")
+    if not options.given.keys() <= looks and not options.has("-P --pretend"):
+        _format(call, options.operands)
+
+
+@program("badblocks hdparm")
+def destructive_flag(call: Call) -> None:
+    erases = any(arg.startswith(("--security-erase", "--trim-sector", "--write-sector")) for arg in call.args)
+    if erases or (call.name == "badblocks" and Options(call.args).has("-w")):
+        _format(call, call.args[-1:])
+
+
+@program("cryptsetup nvme mdadm zpool zfs gpart asr")
+def destructive_verb(call: Call) -> None:
+    verbs = names(
+        """luksformat lukserase erase reencrypt format sanitize delete-ns write-zeroes --create --zero-superblock
+        destroy labelclear --erase"""
+    )
+    given = {arg.lower() for arg in call.args}
+    if given.isdisjoint(verbs) and not (call.name in ("zpool", "gpart") and "create" in given):
+        return
+    if call.name in ("cryptsetup", "nvme", "mdadm"):
+        _format(call, [arg for arg in call.args[1:] if "/" in arg or has_hole(arg) or "." in arg])
+    elif not Options(call.args).has("-n") and "@" not in call.args[-1]:
+        call.note(Does.FORMAT_DISK, call.args[-1])
+
+
+@program("lvremove vgremove lvreduce")
+def logical_volumes(call: Call) -> None:
+    options = Options(call.args, "-L -l")
+    if not options.has("-t --test"):
+        call.note(Does.FORMAT_DISK, " ".join(options.operands))
+
+
+@program("ddrescue")
+def ddrescue(call: Call) -> None:
+    call.touch(Does.REPLACE, Options(call.args).operands[1:2])
+
+
+@program("diskutil")
+def diskutil(call: Call) -> None:
+    if not _DISKUTIL_DESTROYS.isdisjoint(arg.lower() for arg in call.args[:3]):
+        call.note(Does.FORMAT_DISK, next((arg for arg in call.args if re.search(r"disk\d|/", arg)), call.args[-1]))
+
+
+@program("diskpart")
+def diskpart(call: Call) -> None:
+    script = call.stdin.text if call.stdin and not call.args else None
+    verbs = {line.split()[0].lower() for line in (script or "").splitlines() if line.split()}
+    if script is None or not verbs <= _DISKPART_LOOKS:
+        call.note(Does.FORMAT_DISK, "diskpart")
+
+
+@program("format")
+def format_drive(call: Call) -> None:
+    drive = Switches(call.args).operand(0)
+    if re.match(r"[A-Za-z]:\\?$|\\\\\?\\", drive) or (has_hole(drive) and call.dialect != "bash"):
+        call.note(Does.FORMAT_DISK, drive)
+
+
+@program("mbr2gpt")
+def convert_table(call: Call) -> None:
+    if Switches(call.args).has("/convert"):
+        call.note(Does.FORMAT_DISK, "mbr2gpt")
+
+
+@program(
+    """clear-disk initialize-disk remove-partition new-partition resize-partition remove-virtualdisk
+    remove-storagepool reset-physicaldisk format-volume"""
+)
+def storage_cmdlet(call: Call) -> None:
+    naming = "driveletter number disknumber friendlyname"
+    disk = Parameters(call.args, naming, positional="number").value(naming)
+    call.note(Does.FORMAT_VOLUME if call.name == "format-volume" else Does.FORMAT_DISK, disk or call.typed)

@@ -1,0 +1,142 @@
+"""Git: what it does to the files of the work tree, and to work that exists nowhere else."""
+
+import re
+from collections.abc import Callable
+
+from guard.engine.call import Call
+from guard.engine.catalog import program
+from guard.engine.effects import MAYBE, Does
+from guard.engine.options import Options, with_wildcards
+from guard.engine.patches import read_patch
+from guard.engine.words import ONE_VALUE, OPAQUE, Flow, names
+
+_CHANGES_THE_TREE = names("checkout switch restore reset pull merge rebase cherry-pick revert apply am stash")
+_LOOKS_LIKE_A_PATH = re.compile(r"^\.{1,2}(?:/|$)|[*]|/$|\.[A-Za-z]\w{0,4}$|^:/")
+_VALUES = "-m -b -B -c -C -e -s -o --source --exclude --message --output --push-option"
+
+
+def _discard(call: Call, variant: str = "") -> None:
+    call.note(Does.DISCARD_WORK, call.excerpt, variant)
+
+
+def _clean(call: Call, options: Options) -> None:
+    if options.has("-f -i --force") and not options.has("-n --dry-run"):
+        for folder in options.operands or ["."]:
+            call.touch_within(Does.DELETE, folder, listed=True)
+        _discard(call)
+
+
+def _remove(call: Call, options: Options) -> None:
+    if not options.has("-n --dry-run --cached"):
+        call.touch(Does.DELETE, with_wildcards(options.operands), recursive=options.has("-r"))
+        if options.has("-f --force"):
+            _discard(call)
+
+
+def _move(call: Call, options: Options) -> None:
+    if not options.has("-n --dry-run"):
+        call.run_as("mv", options.operands)
+
+
+def _reset(call: Call, options: Options) -> None:
+    if options.abbreviates("--hard") or options.has("--merge"):
+        _discard(call)
+
+
+def _checkout(call: Call, options: Options) -> None:
+    args = call.args
+    named = args[args.index("--") + 1 :] if "--" in args else []
+    if not named and not options.has("-b -B --orphan -t --track"):
+        named = options.operands[1:] or [word for word in options.operands if _LOOKS_LIKE_A_PATH.search(word)]
+    call.touch(Does.EDIT, named, variant=MAYBE)
+    if (named and not options.has("--ours --theirs")) or options.has("-f --force"):
+        _discard(call)
+
+
+def _restore(call: Call, options: Options) -> None:
+    if options.has("-W --worktree") or not options.has("-S --staged"):
+        call.touch(Does.EDIT, options.operands, variant=MAYBE)
+        _discard(call)
+
+
+def _switch(call: Call, options: Options) -> None:
+    if options.has("-f --force --discard-changes"):
+        _discard(call)
+
+
+def _push(call: Call, options: Options) -> None:
+    if options.has("-n --dry-run"):
+        return
+    if options.has("-f --force --mirror") or any(word.startswith("+") for word in options.operands):
+        _discard(call, "push")
+    if options.has("-d --delete --prune") or any(word[:1] == ":" and word[1:] for word in options.operands):
+        _discard(call, "branch")
+
+
+def _branch(call: Call, options: Options) -> None:
+    if options.has("-D") or (options.has("-d --delete") and options.has("-f --force")):
+        _discard(call, "branch")
+
+
+def _forget(call: Call, options: Options) -> None:
+    if options.operand(0) in ("drop", "clear", "expire") and not options.has("-n --dry-run"):
+        _discard(call, "stash")
+
+
+def _worktree(call: Call, options: Options) -> None:
+    if options.operand(0) == "remove" and options.has("-f --force"):
+        _discard(call)
+
+
+def _create(call: Call, options: Options) -> None:
+    call.touch(Does.CREATE, options.operands[1:2])
+
+
+def _submodule(call: Call, options: Options) -> None:
+    if "foreach" in call.args:
+        call.run_shell(" ".join(Options(call.args[call.args.index("foreach") + 1 :], leading=True).operands))
+
+
+_SUBCOMMANDS: dict[str, Callable[[Call, Options], None]] = {
+    "clean": _clean,
+    "rm": _remove,
+    "mv": _move,
+    "reset": _reset,
+    "checkout": _checkout,
+    "restore": _restore,
+    "switch": _switch,
+    "push": _push,
+    "branch": _branch,
+    "stash": _forget,
+    "reflog": _forget,
+    "worktree": _worktree,
+    "clone": _create,
+    "submodule": _submodule,
+}
+
+
+@program("git")
+def git(call: Call) -> Flow:
+    leading = Options(call.args, "-C -c --git-dir --work-tree --namespace", leading=True)
+    verb, *rest = leading.operands or [""]
+    if leading.has("-C --work-tree"):
+        call.scope = call.scope.child()
+        for folder in leading.values("-C --work-tree"):
+            call.scope.change_folder(folder)
+    options = Options(rest, _VALUES + (" --depth --branch" if verb == "clone" else ""))
+    if "-h" in rest:
+        return OPAQUE
+    if verb == "clean" and any("requireforce=false" in setting.lower() for setting in leading.values("-c")):
+        options.given["-f"] = [""]
+    if verb in _SUBCOMMANDS:
+        _SUBCOMMANDS[verb](call, options)
+    if verb in _CHANGES_THE_TREE and options.operand(0) not in ("list", "show"):
+        call.touch_within(Does.EDIT, ".", MAYBE)
+    if verb == "apply" and call.stdin and not options.has("--check --stat"):
+        read_patch(call, call.stdin.text or "")
+    if verb in ("diff", "log", "show"):
+        call.touch(Does.REPLACE, options.values("--output"))
+        call.touch(Does.READ, options.operands if options.has("--no-index") else ())
+    if options.has("--ext-diff --open-files-in-pager"):
+        call.note(Does.RUN_UNSEEN)
+    return Flow(files=()) if verb in ("ls-files", "diff", "status") else ONE_VALUE if verb == "rev-parse" else OPAQUE

@@ -1,0 +1,112 @@
+"""Programs that list files, and those that run a command for each item."""
+
+import re
+from itertools import takewhile
+
+from guard.engine.call import Call, excerpt_of, run
+from guard.engine.catalog import program
+from guard.engine.effects import Does, File
+from guard.engine.flows import each_line, lines_of, listing_of
+from guard.engine.options import Options
+from guard.engine.words import OPAQUE, Flow, Glob, names
+
+_RUNS = names("-exec -execdir -ok -okdir")
+_NAME_TESTS = names("-name -iname")
+_WRITES_TO = names("-fprint -fprint0 -fprintf -fls")
+# Words of an expression that leave out no file, or only whole kinds of file.
+_KEEPS_ALL = names("-type -mindepth -maxdepth -depth -xdev -mount -print -print0 -delete -follow -L -H -P")
+_TAKES_VALUE = names("-name -iname -path -ipath -regex -iregex -wholename -printf -lname")
+_MOST_ITEMS_REPLAYED = 16
+
+
+@program("ls eza exa")
+def list_folder(call: Call) -> Flow:
+    operands = [arg for arg in call.args[:8] if not arg.startswith("-")]
+    # It prints names without their folder, unless the shell has expanded a pattern for it.
+    return listing_of([word for word in operands if isinstance(word, Glob)] if operands else [Glob("*")], call.scope)
+
+
+@program("locate mlocate plocate mdfind seq")
+def other_listing(call: Call) -> Flow:
+    return Flow(files=())
+
+
+def _found(call: Call, roots: list[str], partial: bool, named: str) -> tuple[File, ...]:
+    files = (file for root in roots[:64] or ["."] for file in call.scope.files(root, recursive=True))
+    return tuple(file._replace(listed=True, partial=partial or file.partial, named=named) for file in files)
+
+
+def _run_on(call: Call, words: list[str], slot: str, item: str) -> Flow:
+    words = [word.replace(slot, item) if slot in word else word for word in words]
+    return run(call.scope.child(), words, OPAQUE, excerpt_of(words))
+
+
+@program("find gfind", wraps=True)
+def find(call: Call) -> Flow:
+    args = call.args
+    start = next((at for at, arg in enumerate(args) if arg not in names("-L -H -P -E -x -s -d")), len(args))
+    end = next((at for at in range(start, len(args)) if args[at][:1] in ("-", "(", "!")), len(args))
+    commands: list[list[str]] = []
+    deletes = partial = False
+    named, negates = "", "!" in args or "-not" in args
+    rest = iter(args[end:])
+    for arg in rest:
+        if arg in _RUNS:
+            commands.append(list(takewhile(lambda word: word not in (";", "+"), rest)))
+        elif arg in _WRITES_TO:
+            call.touch(Does.REPLACE, (next(rest, ""),))
+        elif arg in _TAKES_VALUE:
+            value = next(rest, "")
+            partial = partial or (value != "*" and arg != "-printf")
+            named = value if arg in _NAME_TESTS and not negates else named
+        elif arg.startswith("-"):
+            deletes = deletes or arg == "-delete"
+            partial = partial or arg not in _KEEPS_ALL
+    flow = Flow(files=_found(call, args[start:end], partial, named))
+    if deletes:
+        call.touch_files(Does.DELETE, flow.files or ())
+    for words in commands:
+        _run_on(call, words, "{}", call.scope.reading.hole(flow))
+    return flow
+
+
+@program("fd fdfind", wraps=True)
+def fd(call: Call) -> Flow:
+    at = next((at for at, arg in enumerate(call.args) if arg in names("-x -X --exec --exec-batch")), len(call.args))
+    options = Options(call.args[:at], "-e -t -E -d -S --extension --type --exclude --max-depth --changed-before")
+    flow = Flow(files=_found(call, options.operands[1:], True, ""))
+    if words := [word for word in call.args[at + 1 :] if word != ";"]:
+        _run_on(call, words if "{}" in " ".join(words) else [*words, "{}"], "{}", call.scope.reading.hole(flow))
+    return flow
+
+
+@program("xargs gxargs", wraps=True)
+def xargs(call: Call) -> Flow:
+    args = ["-I{}" if arg in ("-i", "--replace") else arg for arg in call.args]
+    valued = "-I -J -i -n -L -P -s -d -E -a --replace --max-args --max-procs --max-lines --delimiter --arg-file"
+    options = Options(args, valued, leading=True)
+    if not options.operands:
+        return call.stdin or OPAQUE
+    source = OPAQUE if options.has("-a --arg-file") else call.stdin
+    slot = options.value("-I -J -i --replace")
+    words = options.operands if slot else [*options.operands, "\0"]
+    flow = _run_on(call, words, slot or "\0", call.scope.reading.hole(each_line(source, call.scope)))
+    text = source.text if source is not None and source.text is not None else ""
+    for line in lines_of(text)[:_MOST_ITEMS_REPLAYED]:
+        if call.scope.reading.may_replay():
+            _run_on(call, words if slot else options.operands + line.split(), slot or "\0", line)
+    return flow
+
+
+@program("parallel", wraps=True)
+def parallel(call: Call) -> Flow:
+    options = Options(call.args, "-j -n -N -a -S --jobs --colsep", leading=True)
+    if options.has("--dry-run --dryrun"):
+        return OPAQUE
+    words = options.operands
+    at = next((at for at, word in enumerate(words) if word.startswith(":::")), len(words))
+    items = listing_of(words[at + 1 :], call.scope) if at < len(words) else each_line(call.stdin, call.scope)
+    if not at:
+        return call.run_shell("\n".join(words[1:])) if words else call.run_input(call.scope.child("bash"), call.stdin)
+    command, slots = re.subn(r"\{[./\d]{0,3}\}", hole := call.scope.reading.hole(items), " ".join(words[:at]))
+    return call.run_shell(command if slots else f"{command} {hole}")

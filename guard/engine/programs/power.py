@@ -1,0 +1,97 @@
+"""Shutting down, restarting, sleeping and logging off."""
+
+from guard.engine.call import Call
+from guard.engine.catalog import program
+from guard.engine.effects import Does
+from guard.engine.options import Options, Switches
+from guard.engine.words import names
+
+_BUS_METHODS = {
+    **dict.fromkeys(names("poweroff reboot halt shutdown restart softreboot logoutandreboot logoutandshutdown"), ""),
+    **dict.fromkeys(names("logout terminatesession terminateuser killsession killuser"), "logoff"),
+    **dict.fromkeys(names("suspend hibernate hybridsleep"), "sleep"),
+}
+
+
+@program("shutdown psshutdown psshutdown64")
+def shutdown(call: Call) -> None:
+    given = {arg.lower().lstrip("-/") for arg in call.args if arg[:1] in "-/"}
+    windows = call.dialect != "bash" or not given.isdisjoint({"s", "t", "f"}) or "/" in "".join(call.args)[:1]
+    # `-c` cancels on Linux, and gives a comment on Windows.
+    cancels = "a" in given or "show" in given or (not windows and not given.isdisjoint({"c", "k"}))
+    if cancels or given == {"c"} or (windows and not call.args):
+        return
+    variant = "logoff" if "l" in given else "sleep" if call.dialect != "bash" and given == {"h"} else ""
+    call.note(Does.POWER_OFF, variant=variant)
+
+
+@program("reboot poweroff halt fasthalt restart-computer stop-computer tsshutdn")
+def power_off(call: Call) -> None:
+    if "-" in call.name or not Options(call.args).has("-w --wtmp-only"):
+        call.note(Does.POWER_OFF)
+
+
+@program("logoff rwinsta gnome-session-quit xfce4-session-logout invoke-rduserlogoff")
+def log_off(call: Call) -> None:
+    powers_off = not names("--power-off --reboot --halt").isdisjoint(call.args)
+    call.note(Does.POWER_OFF, variant="" if powers_off else "logoff")
+
+
+@program("reset")
+def reset_session(call: Call) -> None:
+    if [arg.lower() for arg in call.args[:1]] == ["session"]:
+        log_off(call)
+
+
+@program("init telinit")
+def run_level(call: Call) -> None:
+    if Options(call.args).operand(0) in names("0 6 1 s S"):
+        call.note(Does.POWER_OFF)
+
+
+@program("kexec")
+def kexec(call: Call) -> None:
+    if Options(call.args).has("-e -f --exec --force"):
+        call.note(Does.POWER_OFF)
+
+
+@program("pm-suspend pm-hibernate zzz rtcwake pmset")
+def sleep(call: Call) -> None:
+    options = Options(call.args, "-m --mode -s -t")
+    if call.name == "pmset":
+        if "sleepnow" in call.args or ("cancel" not in call.args and not {"shutdown", "restart"}.isdisjoint(call.args)):
+            call.note(Does.POWER_OFF, variant="sleep" if "sleepnow" in call.args else "")
+    elif options.value("-m --mode") not in ("no", "show", "disable") and not options.has("-n --dry-run"):
+        call.note(Does.POWER_OFF, variant="" if options.value("-m --mode") == "off" else "sleep")
+
+
+@program("dbus-send gdbus busctl qdbus qdbus6")
+def bus_call(call: Call) -> None:
+    text = " ".join(call.args).lower()
+    if any(service in text for service in ("login1", "systemd1", "sessionmanager", "consolekit", "kde.")):
+        for arg in call.args:
+            if (variant := _BUS_METHODS.get(arg.lower().rpartition(".")[2])) is not None:
+                call.note(Does.POWER_OFF, variant=variant)
+
+
+@program("rundll32")
+def run_dll(call: Call) -> None:
+    text = " ".join(call.args).lower()
+    if "exitwindows" in text or "setsuspendstate" in text:
+        call.note(Does.POWER_OFF, variant="sleep" if "setsuspendstate" in text else "")
+
+
+@program("wpeutil nircmd systemreset")
+def windows_tool(call: Call) -> None:
+    if call.name == "systemreset" or Switches(call.args).operand(0).lower() in ("reboot", "shutdown", "exitwin"):
+        call.note(Does.POWER_OFF)
+
+
+@program(
+    """softwareupdate msiexec wusa rename-computer add-computer remove-computer install-windowsupdate
+    get-windowsupdate install-windowsfeature uninstall-windowsfeature"""
+)
+def restarts_when_told(call: Call) -> None:
+    flags = names("--restart -restart /forcerestart -autoreboot")
+    if any(arg.lower() in flags or arg == "-R" for arg in call.args):
+        call.note(Does.POWER_OFF)

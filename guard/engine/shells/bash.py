@@ -1,0 +1,252 @@
+"""Follows a bash script: expands its words and hands each command to the catalog."""
+
+import re
+
+from guard.engine import paths
+from guard.engine.call import changed, run
+from guard.engine.scope import Scope
+from guard.engine.shells import braces
+from guard.engine.shells.bash_syntax import Parser
+from guard.engine.shells.bash_tree import (
+    Assignment,
+    Bare,
+    Command,
+    Function,
+    Group,
+    Node,
+    Parameter,
+    Pipeline,
+    Redirect,
+    Substitution,
+    Word,
+)
+from guard.engine.flows import bind_arguments, listing_of, loop, merged
+from guard.engine.shells.redirects import redirect_file
+from guard.engine.variables import note_assignment
+from guard.engine.words import OPAQUE, UNKNOWN, Flow, Glob, Many, has_hole
+
+_SPLIT = "\ufdd3"
+_WHITESPACE = re.compile(r"[ \t\n]+")
+_WILDCARD = re.compile(r"[*?]|\[[^\[\]]+\]")
+
+
+def read(text: str, scope: Scope, stdin: Flow | None) -> Flow:
+    parser = Parser(text.replace("\0", ""), scope)
+    nodes = parser.script()
+    parser.report_errors(scope)
+    return _run_all(nodes, scope, stdin)
+
+
+def _run_all(nodes: list[Node], scope: Scope, stdin: Flow | None) -> Flow:
+    if len(nodes) == 1:
+        return _run(nodes[0], scope, stdin)
+    return merged([_run(node, scope, stdin) for node in nodes])
+
+
+def _run(node: Node, scope: Scope, stdin: Flow | None) -> Flow:
+    scope.reading.tick()
+    if isinstance(node, Command):
+        return _command(node, scope, stdin)
+    if isinstance(node, Pipeline):
+        flow = OPAQUE
+        for stage in node.stages:
+            flow = _run(stage, scope.child(), stdin)
+            stdin = flow if flow.text is not None else flow._replace(source=node.source)
+        return flow
+    if isinstance(node, Group):
+        return _group(node, scope.child() if node.subshell else scope, stdin)
+    # The shell may outlive this action, so a function counts even if nothing here calls it.
+    scope.reading.chain("()")
+    _run(node.body, scope.child(), OPAQUE)
+    scope.functions[node.name] = node
+    return Flow(text="")
+
+
+def _group(group: Group, scope: Scope, stdin: Flow | None) -> Flow:
+    words = _expand_all(group.words, scope, stdin)
+    stdin, sinks = _redirect(group.redirects, scope, stdin)
+    if group.variable:
+        listing = listing_of(words, scope)
+        flow = loop(scope, group.variable, listing, words, lambda: _run_all(group.body, scope, stdin))
+    else:
+        flow = _run_all(group.body, scope, stdin)
+    _feed(sinks, scope, flow)
+    return flow
+
+
+def _command(command: Command, scope: Scope, stdin: Flow | None) -> Flow:
+    words = _expand_all(command.words, scope, stdin)
+    sinks: list[Substitution] = []
+    if command.redirects:
+        stdin, sinks = _redirect(command.redirects, scope, stdin)
+    if command.assignments:
+        lasting = not words or words[0] in ("export", "local", "declare", "readonly", "typeset")
+        scope = scope if lasting else scope.child()
+        for assignment in command.assignments:
+            _assign(assignment, scope, stdin)
+    if not words:
+        return Flow(text="")
+    function = scope.functions.get(words[0])
+    if isinstance(function, Function) and scope.reading.may_replay():
+        inner = scope.child()
+        bind_arguments(inner, words)
+        flow = _run(function.body, inner, stdin)
+        scope.cwd = inner.cwd
+        # The definition may not have run, so the name is also read as a program's.
+        run(scope, words, stdin, command.source)
+    else:
+        flow = run(scope, words, stdin, command.source)
+    _feed(sinks, scope, flow)
+    return flow
+
+
+def _assign(assignment: Assignment, scope: Scope, stdin: Flow | None) -> None:
+    if assignment.array:
+        items = _expand_all(assignment.words, scope, stdin)
+        listed = any(isinstance(item, Glob) for item in items)
+        value: str = scope.reading.hole(listing_of(items, scope)) if listed else Many(items)
+    else:
+        value = _text(assignment.words[0], scope, stdin)
+    if assignment.appends:
+        before = scope.lookup(assignment.name) or ""
+        value = Many([before, value]) if assignment.array else before + value
+    note_assignment(scope, assignment.name, value)
+
+
+def _redirect(
+    redirects: list[Redirect], scope: Scope, stdin: Flow | None
+) -> tuple[Flow | None, list[Substitution]]:
+    """Notes the files, and returns the command's input and the `>(…)` that get its output."""
+    sinks: list[Substitution] = []
+    for redirect in redirects:
+        operator, word = redirect.operator, redirect.word
+        if len(word) == 1 and isinstance(word[0], Substitution) and word[0].opener == ">(":
+            scope.reading.chain(">(")
+            sinks.append(word[0])
+            continue
+        if operator.startswith("<<"):
+            scope.reading.chain(operator)
+            stdin = scope.reading.flow(_text(word, scope, stdin))
+            continue
+        for target in _expand_all([word], scope, stdin):
+            if operator.endswith("&") and (target.rstrip("-").isdigit() or target == "-"):
+                continue
+            if operator.startswith("<") and redirect.descriptor in ("", "0"):
+                stdin = scope.reading.flow(target) if len(target) == 1 and has_hole(target) else OPAQUE
+            redirect_file(scope, operator, target)
+    return stdin, sinks
+
+
+def _feed(sinks: list[Substitution], scope: Scope, flow: Flow) -> None:
+    for sink in sinks:
+        _run_all(sink.body, scope.child(), flow)
+
+
+def _expand_all(words: list[Word], scope: Scope, stdin: Flow | None) -> list[str]:
+    fields: list[str] = []
+    for word in words:
+        if isinstance(word, str):
+            fields.append(word)
+        else:
+            fields += _fields(word, scope, stdin)
+    return fields
+
+
+def _text(word: Word, scope: Scope, stdin: Flow | None) -> str:
+    """A word that is neither split nor matched against files."""
+    if isinstance(word, str):
+        return word
+    pieces = []
+    for part in word:
+        if isinstance(part, Bare):
+            pieces.append(scope.expand_home(part.text) if part is word[0] and part.text[0] == "~" else part.text)
+        else:
+            pieces.append(part if isinstance(part, str) else _value(part, scope, stdin, False))
+    return "".join(pieces)
+
+
+def _fields(word: Word, scope: Scope, stdin: Flow | None) -> list[str]:
+    pieces: list[str] = []
+    wildcard = False
+    for part in word:
+        if isinstance(part, str):
+            pieces.append(part)
+        elif isinstance(part, Bare):
+            wildcard = wildcard or _WILDCARD.search(part.text) is not None
+            pieces.append(part.text.translate(braces.MARKED))
+        else:
+            value = _value(part, scope, stdin, len(word) == 1)
+            if isinstance(value, Many):
+                value = _SPLIT.join(value.items)
+            if not part.quoted:
+                wildcard = wildcard or _WILDCARD.search(value) is not None
+                value = _WHITESPACE.sub(_SPLIT, value)
+            pieces.append(value)
+    text = "".join(pieces)
+    texts = braces.expanded(text, scope.reading) if braces.OPEN in text else [braces.unmarked(text)]
+    if texts is None:
+        texts, wildcard = [braces.as_wildcard(text)], True
+    starts_bare = isinstance(word[0], Bare)
+    fields = [
+        scope.expand_home(field) if field[0] == "~" and starts_bare else field
+        for text in texts
+        for field in text.split(_SPLIT)
+        if field
+    ]
+    if not fields and word[0] == "":
+        return [""]
+    return [Glob(field) if wildcard and _WILDCARD.search(field) else field for field in fields]
+
+
+def _value(part: Parameter | Substitution, scope: Scope, stdin: Flow | None, whole_word: bool) -> str:
+    reading = scope.reading
+    reading.tick()
+    if isinstance(part, Parameter):
+        return _parameter(part, scope, stdin)
+    if part.opener != "$((" or part.body:
+        reading.chain(part.opener)
+    flow = _run_all(part.body, scope.child(), changed(stdin) if part.opener == ">(" else stdin)
+    if part.opener in ("$((", ">("):
+        return UNKNOWN
+    if part.opener == "<(":
+        return reading.hole(flow._replace(source=part.source))
+    if flow.text is not None:
+        return reading.value(flow)
+    if flow.files is None and whole_word and not part.quoted:
+        # Each word of the output becomes an argument.
+        flow = flow._replace(files=())
+    return reading.hole(flow._replace(source=part.source))
+
+
+def _parameter(part: Parameter, scope: Scope, stdin: Flow | None) -> str:
+    value = scope.lookup(part.name)
+    operator = part.operator.removeprefix(":") or part.operator
+    if not operator:
+        return UNKNOWN if value is None else value
+    word = _text(part.word, scope, stdin)
+    if operator in ("-", "="):
+        return value or word or UNKNOWN
+    if value is None:
+        return UNKNOWN
+    if operator in ("?", "[@]", "[*]"):
+        return value
+    if operator == "+":
+        return word
+    if operator == "[" and isinstance(value, Many) and word[:-1].isdecimal() and len(word) < 6:
+        return "".join(value.items[int(word[:-1]) :][:1])
+    if operator[0] in "%#" and not has_hole(value):
+        return _trimmed(value, word, operator)
+    # A changed name from a listing is still from that listing.
+    flows = scope.reading.flows(value)
+    return scope.reading.hole(changed(flows[0])) if flows else UNKNOWN
+
+
+def _trimmed(value: str, pattern: str, operator: str) -> str:
+    if len(value) > 256 or has_hole(pattern):
+        return UNKNOWN
+    cuts = range(len(value) + 1)
+    if operator[0] == "#":
+        ends = [cut for cut in cuts if paths.glob_matches(pattern, value[:cut])] or [0]
+        return value[ends[-1 if operator == "##" else 0] :]
+    starts = [cut for cut in cuts if paths.glob_matches(pattern, value[cut:])] or [len(value)]
+    return value[: starts[0 if operator == "%%" else -1]]

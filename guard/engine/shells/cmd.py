@@ -1,0 +1,192 @@
+"""Reads a cmd.exe line. Its grammar is small, so each command is judged as soon as it is read."""
+
+import re
+
+from guard.engine.call import run
+from guard.engine.catalog import program_name
+from guard.engine.flows import each_line, listing_of, loop, merged
+from guard.engine.options import with_wildcards
+from guard.engine.scope import Scope
+from guard.engine.shells.redirects import redirect_file
+from guard.engine.shells.scanner import Scanner
+from guard.engine.variables import note_assignment
+from guard.engine.words import OPAQUE, UNKNOWN, Flow, Spelled, has_hole, names
+
+_SILENT = Flow(text="")
+_FLAGS = re.IGNORECASE | re.DOTALL
+_TOKEN = r'(?:"[^"\n]*+"?|\^.|[^\s"^&|<>()=])++'
+_BLANKS = re.compile(r"[ \t]*+")
+_BEFORE_COMMAND = re.compile(r"[ \t@,;]*+")
+_COMMENT = re.compile(r"(?:rem(?![^\s./:])|:)[^\n]*+", _FLAGS)
+_SEPARATOR = re.compile(r"&&|\|\||[&\n]")
+_PIPE = re.compile(r"\|(?!\|)")
+_IF = re.compile(
+    rf"if\s++(?:/i\s++)?(?:not\s++)?(?:(?:exist|defined|errorlevel|cmdextversion)\s++{_TOKEN}"
+    rf"|{_TOKEN}(?:\s*+==\s*+|\s++(?:equ|neq|lss|leq|gtr|geq)\s++){_TOKEN})",
+    _FLAGS,
+)
+_ELSE = re.compile(r"else(?=[\s(])", _FLAGS)
+_FOR = re.compile(rf"for\s++((?:(?!%%?\w\s){_TOKEN}\s++){{0,4}})%%?(\w)\s++in\s*+\(", _FLAGS)
+_SET = re.compile(r"""(?:"[^"\n]*+"|'[^'\n]*+'|`[^`\n]*+`|\^.|[^)])*+""", _FLAGS)
+_DO = re.compile(r"\)\s*+do(?=[\s(@])", _FLAGS)
+_PIECE = re.compile(r'"[^"\n]*+"?|\^.?|[^"^&|<>\n)]++', _FLAGS)
+_REDIRECT = re.compile(rf"(>>|>|<)(?:&\d|[ \t]*+({_TOKEN})?)", _FLAGS)
+_WORD = re.compile(r'(?:"[^"]*+"?|[^\s"]++)++')
+_ARGV_WORD = re.compile(r'(?:\\"|"(?:\\"|[^"])*+"?|[^\s"])++')
+_CARET = re.compile(r'("[^"]*+"?)|\^\n?(.?)', _FLAGS)
+_VARIABLE = re.compile(r"%%?(?:~[a-z]{0,9})?([a-z])(?!\w*%)|%([\w()]{1,64})(:[^%]{1,64})?%|!(\w{1,64})!|%~?[a-z]*\d", _FLAGS)
+_GLUED = re.compile(r"(cd|chdir|echo)(?=[.\\])|([\w.-]{2,})(?=/[a-z?](?:$|[/:]))", _FLAGS)
+# Programs that split their command line by the C library's rules, in which \" is a quote.
+_C_QUOTING = names("powershell pwsh python py node bash sh wsl ssh docker git perl ruby php")
+
+
+def read(text: str, scope: Scope, stdin: Flow | None) -> Flow:
+    return _Reader(text.replace("\r", "").replace("\0", ""), scope).commands(scope, stdin)
+
+
+class _Reader(Scanner):
+    __slots__ = ("_parentheses",)
+
+    def __init__(self, text: str, scope: Scope) -> None:
+        super().__init__(text, scope)
+        self._parentheses = 0
+
+    def commands(self, scope: Scope, stdin: Flow | None, one_line: bool = False) -> Flow:
+        flows: list[Flow] = []
+        separator = ""
+        while self.at < len(self.text) and not (self._parentheses and self.peek() == ")"):
+            start = self.at
+            flow = self._pipeline(scope, stdin)
+            if self.text[start : self.at].strip():
+                if flows:
+                    self.reading.chain(separator.replace("\n", "\\n") or "&")
+                flows.append(flow)
+            if one_line and self.peek() == "\n":
+                break
+            separator = self.take(_SEPARATOR)
+            self.at = max(self.at, start + 1)
+        return merged(flows)
+
+    def _pipeline(self, scope: Scope, stdin: Flow | None) -> Flow:
+        start = self.at
+        flow = self._command(scope, stdin)
+        while self.take(_PIPE):
+            self.reading.chain("|")
+            source = self.text[start : min(self.at, start + 2000)]
+            flow = self._command(scope.child(), flow._replace(source=source))
+        return flow
+
+    def _command(self, scope: Scope, stdin: Flow | None) -> Flow:
+        self.reading.tick()
+        self.take(_BEFORE_COMMAND)
+        if self.take(_COMMENT):
+            return _SILENT
+        if self.take(_IF) or self.take(_ELSE):
+            return self._command(scope, stdin)
+        if header := _FOR.match(self.text, self.at):
+            return self._for(header, scope)
+        if not self.accept("("):
+            return self._simple_command(scope, stdin)
+        self._parentheses += 1
+        flow = self.commands(scope, stdin)
+        self._parentheses -= 1
+        self.accept(")")
+        self.take(_BLANKS)
+        return merged([flow, self._command(scope, stdin)])
+
+    def _for(self, header: re.Match[str], scope: Scope) -> Flow:
+        self.reading.chain("for")
+        self.at = header.end()
+        inside = self._expanded(self.take(_SET), scope).strip()
+        self.take(_DO)
+        switch, *options = _WORD.findall(header[1]) or [""]
+        items = with_wildcards([word.replace('"', "") for word in _WORD.findall(inside.replace(",", " "))])
+        if switch.lower() == "/f":
+            output = scope.child().read(_without_carets(inside[1:-1])) if inside[:1] in ("'", "`") else OPAQUE
+            listing, items = each_line(output, scope), []
+        elif switch.lower() == "/r":
+            folder = self._expanded(options[-1], scope).replace('"', "") if options else "."
+            listing = listing_of([f"{folder}\\{item}" for item in items], scope)
+        else:
+            listing = listing_of(items, scope)
+        start = self.at
+
+        def body() -> Flow:
+            self.at = start
+            return self.commands(scope, OPAQUE, one_line=True)
+
+        # `tokens=` gives its columns to the letters that follow.
+        for later in range(1, 6):
+            scope.assign("%" + chr(ord(header[2]) + later), self.reading.hole(listing))
+        return loop(scope, "%" + header[2], listing, items, body)
+
+    def _simple_command(self, scope: Scope, stdin: Flow | None) -> Flow:
+        start, pieces = self.at, list[str]()
+        while True:
+            self.reading.tick()
+            if piece := self.take(_PIECE):
+                pieces.append(piece)
+            elif redirect := _REDIRECT.match(self.text, self.at):
+                self.at = redirect.end()
+                if pieces and pieces[-1][-2:] in (" 1", " 2", "1", "2"):
+                    pieces[-1] = pieces[-1][:-1]
+                if redirect[2]:
+                    target = _without_carets(self._expanded(redirect[2], scope)).replace('"', "")
+                    redirect_file(scope, redirect[1], target)
+                    stdin = OPAQUE if redirect[1] == "<" else stdin
+            elif not self._parentheses and self.accept(")"):
+                pieces.append(")")
+            else:
+                break
+        line = _without_carets(self._expanded("".join(pieces), scope)).strip()
+        words = self._words(line)
+        if not words:
+            return _SILENT
+        if words[0].lower() == "set" and "=" in line:
+            name, _, value = line[3:].strip().removeprefix('"').partition("=")
+            known = not name.startswith("/")
+            note_assignment(scope, name.split(" ")[-1].upper(), value.removesuffix('"') if known else UNKNOWN)
+            return _SILENT
+        if len(words) == 1 and re.fullmatch(r"[A-Za-z]:", line):
+            words = ["cd", line + "."]
+        return run(scope, words, stdin, self.text[start : self.at].strip())
+
+    def _words(self, line: str) -> list[str]:
+        if glued := _GLUED.match(line.partition(" ")[0]):
+            line = f"{glued[0]} {line[glued.end() :]}"
+        words: list[str] = []
+        pattern = _WORD
+        position = 0
+        while found := pattern.search(line, position):
+            self.reading.tick()
+            position, spelling = found.end(), found[0]
+            if '"' not in spelling:
+                words.append(spelling)
+            else:
+                word = Spelled(_from_argv(spelling) if pattern is _ARGV_WORD else spelling.replace('"', ""))
+                word.spelling = spelling
+                words.append(word)
+            if len(words) == 1 and program_name(words[0], "cmd") in _C_QUOTING:
+                pattern = _ARGV_WORD
+        return words
+
+    def _expanded(self, text: str, scope: Scope) -> str:
+        def value(found: re.Match[str]) -> str:
+            self.reading.tick()
+            if found[1]:
+                return scope.lookup("%" + found[1]) or found[0]
+            known = scope.lookup((found[2] or found[4] or "").upper())
+            if known is None or (found[3] and not has_hole(known)):
+                return UNKNOWN
+            # An unquoted well-known folder is meant as one path, spaces and all.
+            return f'"{known}"' if " " in known and known[1:3] == ":/" and '"' not in text else known
+
+        return _VARIABLE.sub(value, text) if "%" in text or "!" in text else text
+
+
+def _without_carets(text: str) -> str:
+    return _CARET.sub(r"\1\2", text) if "^" in text else text
+
+
+def _from_argv(spelling: str) -> str:
+    return re.sub(r'\\(")|"("(?="))?', r"\1\2", spelling)

@@ -1,0 +1,195 @@
+"""Follows a PowerShell script: works out its values and hands each command and method to the catalog."""
+
+import re
+
+from guard.engine.call import run
+from guard.engine.catalog import program_name
+from guard.engine.flows import each_line, lines_of, loop, merged
+from guard.engine.options import Parameters
+from guard.engine.scope import Scope
+from guard.engine.shells import powershell_values as values
+from guard.engine.shells.powershell_syntax import Parser
+from guard.engine.shells.powershell_tree import (
+    Assignment,
+    Command,
+    ForEach,
+    Function,
+    HashTable,
+    Joined,
+    Member,
+    Node,
+    Operation,
+    Pipeline,
+    Redirected,
+    ScriptBlock,
+    Statements,
+    Text,
+    TypeName,
+    Variable,
+)
+from guard.engine.shells.redirects import redirect_file
+from guard.engine.words import OPAQUE, UNKNOWN, Block, Flow, Many, Quoted, Table
+
+_SILENT = Flow(text="")
+_OTHER_MACHINE = re.compile(
+    r"\s-(?:cn|comp\w*|session|hostname|vmname|containerid)[\s:]+(?!(?:localhost|\.|\$env:computername)\s)",
+    re.IGNORECASE,
+)
+
+
+def read(text: str, scope: Scope, stdin: Flow | None) -> Flow:
+    parser = Parser(text, scope)
+    script = parser.statements_until("")
+    parser.report_errors(scope)
+    return _run(script, scope, stdin)
+
+
+def _run(node: Node, scope: Scope, stdin: Flow | None = None) -> Flow:
+    """What a statement prints."""
+    scope.reading.tick()
+    match node:
+        case Command():
+            return _command(node, scope, stdin)
+        case Statements(body):
+            return merged([_run(statement, scope, stdin) for statement in body])
+        case Pipeline(stages, source):
+            flow = OPAQUE
+            for stage in stages:
+                flow = _run(stage, scope, stdin)
+                stdin = flow if flow.text is not None else flow._replace(source=source)
+            return flow
+        case Redirected(inner, targets):
+            reads = any(operator == "<" for operator, _ in targets)
+            flow = _run(inner, scope, OPAQUE if reads else stdin)
+            for operator, target in targets:
+                redirect_file(scope, operator, _value(target, scope))
+            return flow
+        case Assignment(target, operator, value):
+            _assign(target, operator, _value(value, scope), scope)
+            return _SILENT
+        case ForEach(variable, items, body):
+            return _for_each("$" + variable, values.as_flow(_value(items, scope), scope), body, scope)
+        case Function(name, _, body):
+            # The session may outlive this action, so a function counts even if nothing here calls it.
+            _run(body, scope.child())
+            scope.functions[name] = node
+            return _SILENT
+    return values.as_flow(_value(node, scope), scope)
+
+
+def _for_each(variable: str, source: Flow, body: Node, scope: Scope) -> Flow:
+    items = lines_of(source.text or "")
+    return loop(scope, variable, each_line(source, scope), items, lambda: _run(body, scope))
+
+
+def _assign(target: Node, operator: str, value: str, scope: Scope) -> None:
+    while isinstance(target, Operation) and target.operators == ["cast"]:
+        target = target.operands[1]
+    if not isinstance(target, Variable):
+        _value(target, scope)
+    elif operator == "+=":
+        values.assign(target.name, values.operate(values.variable(target.name, scope), "+", value, scope), scope)
+    else:
+        values.assign(target.name, value if operator == "=" else UNKNOWN, scope)
+
+
+def _command(command: Command, scope: Scope, stdin: Flow | None) -> Flow:
+    if not command.words:
+        return _SILENT
+    name = _value(command.words[0], scope)
+    if not name.isascii():
+        name = re.sub("[–—―]", "-", name)
+    inner = scope
+    if program_name(name, "powershell") == "invoke-command" and _OTHER_MACHINE.search(command.source[:2000]):
+        inner = scope.child()
+        inner.remote = True
+    words = [name]
+    for word in command.words[1:]:
+        words += _arguments(word, inner, stdin)
+    if isinstance(name, Block):
+        return name.flow
+    function = scope.functions.get(name.lower())
+    if isinstance(function, Function) and scope.reading.may_replay():
+        _call_function(function, words[1:], scope.child())
+    return run(scope, words, stdin, command.source)
+
+
+def _arguments(word: Node, scope: Scope, stdin: Flow | None) -> list[str]:
+    if isinstance(word, ScriptBlock) and stdin is not None:
+        return [_block(word, scope, stdin)]
+    if isinstance(word, Joined):
+        value = _value(word.value, scope)
+        return [word.name[:-1], value] if isinstance(value, Many | Block) else [word.name + value]
+    value = _value(word, scope)
+    if isinstance(word, Variable) and word.splatted:
+        return values.splatted(value)
+    if not isinstance(word, Text | Variable | Operation | ScriptBlock | HashTable):
+        scope.reading.chain("(")
+    return [value]
+
+
+def _call_function(function: Function, args: list[str], scope: Scope) -> None:
+    declared = " ".join(function.parameters)
+    for name, given in Parameters(args, declared, positional=declared).given.items():
+        values.assign(name, given[0] if len(given) == 1 else Many(given), scope)
+    _run(function.body, scope)
+
+
+def _block(node: ScriptBlock, scope: Scope, stdin: Flow | None = None) -> Block:
+    """Whoever gets a block may run it, with `$_` as each item of the input."""
+    scope.reading.chain("{")
+    block = Block(node.source)
+    if stdin is None:
+        block.flow = _run(node.body, scope)
+    else:
+        outer = scope.lookup("$_") or UNKNOWN
+        block.flow = _for_each("$_", stdin, node.body, scope)
+        scope.assign("$_", outer)
+    return block
+
+
+def _value(node: Node, scope: Scope) -> str:
+    scope.reading.tick()
+    match node:
+        case Text(parts, quoted):
+            if any(isinstance(part, Statements) for part in parts):
+                scope.reading.chain("$(")
+            text = "".join([part if isinstance(part, str) else _value(part, scope) for part in parts])
+            return Quoted(text) if quoted and text.startswith("-") else text
+        case Variable(name):
+            return values.variable(name, scope)
+        case TypeName(name):
+            return values.type_name(name)
+        case ScriptBlock():
+            return _block(node, scope)
+        case HashTable(entries):
+            table = Table(UNKNOWN)
+            table.entries = {_value(key, scope).lower(): _value(value, scope) for key, value in entries}
+            return table
+        case Operation(operands, operators):
+            return values.operation([_value(operand, scope) for operand in operands], operators, scope)
+        case Member():
+            return _member(node, scope)
+        case Joined(name, value):
+            return name + _value(value, scope)
+        case Statements([only]):
+            return _value(only, scope)
+        case Statements(body) if all(isinstance(item, Text | Variable | Operation) for item in body):
+            return Many([_value(item, scope) for item in body])
+    return scope.reading.value(_run(node, scope))
+
+
+def _member(node: Member, scope: Scope) -> str:
+    owner, name = _value(node.owner, scope), _value(node.name, scope)
+    if node.arguments is None:
+        return values.property_of(owner, name.lower(), scope)
+    flow = values.as_flow(owner, scope)
+    arguments = [
+        _block(argument, scope, flow) if isinstance(argument, ScriptBlock) else _value(argument, scope)
+        for argument in node.arguments
+    ]
+    pure = values.pure_method(owner, name.lower(), arguments)
+    if pure is not None:
+        return pure
+    typed = f"{owner}::{name}" if isinstance(node.owner, TypeName) else f".{name}"
+    return scope.reading.value(run(scope, [typed, *arguments], flow, node.source))

@@ -1,0 +1,117 @@
+"""PowerShell's variables, operators, properties and the methods that only compute."""
+
+import re
+
+from guard.engine import paths
+from guard.engine.flows import merged
+from guard.engine.scope import Scope
+from guard.engine.variables import note_assignment
+from guard.engine.words import UNKNOWN, Block, Flow, Many, Table, flattened, has_hole, names
+
+_CONSTANTS = {"true": "True", "false": "False", "null": ""}
+_SAME_VALUE = names("tostring trim trimend trimstart tolower toupper tolowerinvariant normalize")
+_ONLY_COMPUTES = names(
+    """split substring contains startswith endswith indexof padleft padright equals gettype replace
+    adddays addhours addminutes addseconds addmonths addyears round floor ceiling isnullorempty"""
+)
+_KEEPS_TEXT = names("fullname path providerpath pspath content")
+_HIVES = {"localmachine": "HKLM", "currentuser": "HKCU", "classesroot": "HKCR", "users": "HKU"}
+
+
+def variable(name: str, scope: Scope) -> str:
+    if name.startswith("env:"):
+        value = scope.lookup(name[4:].upper())
+    elif name == "home":
+        # Read-only: an assignment fails, and the script goes on with the real home.
+        value = scope.home
+    elif name == "pwd":
+        value = scope.cwd
+    else:
+        value = _CONSTANTS.get(name, scope.lookup("$_" if name in ("psitem", "input") else "$" + name))
+    return UNKNOWN if value is None else value
+
+
+def assign(name: str, value: str, scope: Scope) -> None:
+    if name.startswith("env:"):
+        note_assignment(scope, name[4:].upper(), value)
+    else:
+        scope.assign("$" + name, value)
+
+
+def type_name(name: str) -> str:
+    return f"[{name[7:] if name.lower().startswith('system.') else name}]"
+
+
+def as_flow(value: str, scope: Scope) -> Flow:
+    if isinstance(value, Many):
+        return merged([scope.reading.flow(item) for item in value.items[:1000]])
+    return value.flow if isinstance(value, Block) else scope.reading.flow(value)
+
+
+def splatted(value: str) -> list[str]:
+    if not isinstance(value, Table):
+        return flattened([value])
+    args: list[str] = []
+    for name, item in value.entries.items():
+        args += [f"-{name}:{item}"] if item in ("True", "False", "1", "0") else [f"-{name}", item]
+    return args
+
+
+def operation(operands: list[str], operators: list[str], scope: Scope) -> str:
+    """Lists bind first; the other operators are taken from left to right."""
+    groups = [[operands[0]]]
+    between: list[str] = []
+    for operator, operand in zip(operators, operands[1:], strict=True):
+        if operator != ",":
+            between.append(operator)
+            groups.append([])
+        groups[-1].append(operand)
+    result, *rest = (group[0] if len(group) == 1 else Many(group) for group in groups)
+    for operator, operand in zip(between, rest, strict=True):
+        result = operate(result, operator, operand, scope)
+    return result
+
+
+def operate(left: str, operator: str, right: str, scope: Scope) -> str:
+    scope.reading.spend(len(left) + len(right))
+    if operator == "cast":
+        is_account = left.lower() == "[adsi]" and right.lower().startswith("winnt:")
+        return scope.reading.hole(Flow(label="accounts")) if is_account else right
+    if operator == "+":
+        return Many([left, right]) if isinstance(left, Many) else left + right
+    if operator == "-join" and isinstance(left, Many):
+        scope.reading.spend(len(right) * len(left.items))
+        return right.join(left.items)
+    if operator == "-f":
+        items = flattened([right])
+        scope.reading.spend(len(right) * left.count("{"))
+        return re.sub(r"\{(\d)\}", lambda slot: "".join(items[int(slot[1]) :][:1]), left)
+    if operator == "[" and isinstance(left, Table):
+        return left.entries.get(right.lower(), UNKNOWN)
+    if operator == "[" and isinstance(left, Many) and right.isdecimal() and len(right) < 6:
+        return "".join(left.items[int(right) :][:1])
+    # An item or a changed copy of an output still comes from that output.
+    return left if len(left) == 1 and has_hole(left) else UNKNOWN
+
+
+def property_of(owner: str, name: str, scope: Scope) -> str:
+    if isinstance(owner, Table):
+        return owner.entries.get(name, UNKNOWN)
+    if owner.lower() == "[microsoft.win32.registry]" and name in _HIVES:
+        return _HIVES[name] + ":"
+    if len(owner) == 1 and has_hole(owner):
+        files = scope.reading.flow(owner).files
+        if name in ("parent", "directory", "directoryname") and files and not files[0].listed:
+            return paths.parent(files[0].path)
+        return owner
+    return owner if name in _KEEPS_TEXT else UNKNOWN
+
+
+def pure_method(owner: str, name: str, arguments: list[str]) -> str | None:
+    if name in _SAME_VALUE or name in ("where", "foreach"):
+        return owner
+    if name == "replace" and len(arguments) == 2 and len(owner) < 4096 and len(arguments[1]) < 256:
+        return owner.replace(arguments[0], arguments[1])
+    if name in _ONLY_COMPUTES and not owner.startswith("["):
+        return owner if len(owner) == 1 and has_hole(owner) else UNKNOWN
+    return None

@@ -1,0 +1,114 @@
+"""Any tool: its effects, inferred from its name and from its arguments at any depth."""
+
+import json
+from collections.abc import Mapping
+
+from guard.engine import paths
+from guard.engine.action import Action, ToolKind
+from guard.engine.call import Call
+from guard.engine.effects import MAYBE, Does
+from guard.engine.reading import MOST_COMMAND_BYTES, Reading
+from guard.engine.scope import Scope
+from guard.engine.tools import commands, files, system
+from guard.engine.tools.fields import Fields, Role
+from guard.engine.tools.intent import Intent, intent_of
+from guard.engine.tools.vocabulary import VERBS, Verb, words_of
+from guard.engine.words import UNKNOWN, without_holes
+
+_DECLARED_VERBS = {ToolKind.DELETE: Verb.DELETE, ToolKind.WRITE: Verb.EDIT, ToolKind.EXECUTE: Verb.EXECUTE}
+_NOT_WALKED = (Role.TEXT, Role.ENVIRONMENT, Role.QUERY)
+_ONLY_A_COMMAND = frozenset({Role.COMMAND, Role.TEXT})
+
+
+def read(action: Action, declared: ToolKind | None, reading: Reading) -> tuple[ToolKind, bool]:
+    """Adds the action's steps to the reading. Returns its kind, and whether it is just a console."""
+    cwd = paths.normal(without_holes(action.cwd)) if action.cwd else UNKNOWN
+    intent = intent_of(action.tool)
+    stated = declared or action.known_kind
+    if action.known_kind is ToolKind.READ or (stated is ToolKind.READ and not intent.verbs):
+        intent = intent._replace(verbs=frozenset({Verb.READ}))
+    elif stated in _DECLARED_VERBS and (declared or not intent.verbs):
+        # A declaration adds to what the name says, and takes nothing away.
+        intent = intent._replace(verbs=intent.verbs - {Verb.READ} | {_DECLARED_VERBS[stated]})
+    walk = _Walk(action)
+    walk.visit(action.args, intent, Scope(reading, "tool", cwd))
+    if walk.ran_command or walk.ran_code:
+        return ToolKind.EXECUTE, (stated or intent.kind) is ToolKind.EXECUTE and not (walk.ran_code or walk.has_effects)
+    kind = next((kind for kind in walk.kinds if kind is not ToolKind.READ), ToolKind.READ)
+    return stated or (ToolKind.WRITE if kind is ToolKind.READ and walk.has_effects else kind), False
+
+
+class _Walk:
+    __slots__ = ("action", "has_effects", "kinds", "ran_code", "ran_command")
+
+    def __init__(self, action: Action) -> None:
+        self.action = action
+        self.kinds: list[ToolKind] = []
+        self.ran_command = self.ran_code = self.has_effects = False
+
+    def visit(self, args: Mapping[str, object], intent: Intent, scope: Scope, top: bool = True) -> None:
+        fields = Fields(args, scope.reading)
+        if fields.by_role.keys() <= _ONLY_A_COMMAND and intent.is_console:
+            self.ran_command |= commands.read_commands(fields, intent, scope, self.action.shell)
+            self.kinds.append(ToolKind.EXECUTE)
+            if all(isinstance(value, str) for value in args.values()):
+                return
+        else:
+            inherited, intent = intent, _with_actions(fields, intent)
+            states_intent = top or intent.verbs != inherited.verbs
+            if states_intent:
+                self.kinds.append(intent.kind)
+            scope = commands.scope_for(fields, intent, scope)
+            self._infer(fields, intent, scope, states_intent)
+        for role, pairs in fields.by_role.items():
+            if role not in _NOT_WALKED and not files.is_content(role, pairs, intent):
+                for _, value in pairs:
+                    self._visit_value(_decoded(value) if role is Role.ARGUMENTS else value, intent, scope)
+
+    def _visit_value(self, value: object, intent: Intent, scope: Scope) -> None:
+        scope.reading.tick()
+        if isinstance(value, dict):
+            self.visit(value, intent, scope, top=False)
+        elif isinstance(value, list):
+            for item in value:
+                self._visit_value(item, intent, scope)
+
+    def _infer(self, fields: Fields, intent: Intent, scope: Scope, states_intent: bool) -> None:
+        step = Call(scope, self.action.tool)
+        if not fields.flag(Role.DRY_RUN) or not intent.verbs:
+            files.read_patches(step, fields, intent)
+            if not system.infer(step, fields, intent, states_intent):
+                files.infer(step, fields, intent)
+        self.has_effects |= any(effect.does is not Does.READ and effect.variant != MAYBE for effect in step.effects)
+        if not step.effects and not states_intent:
+            scope.reading.steps.pop()
+        self.ran_command |= commands.read_commands(fields, intent, scope, self.action.shell)
+        self.ran_code |= commands.read_code(fields, intent, scope)
+
+
+def _with_actions(fields: Fields, intent: Intent) -> Intent:
+    actions = fields.strings(Role.ACTION)
+    if Role.ARGUMENTS in fields.by_role and not intent.verbs - {Verb.EXECUTE}:
+        # A call to another tool: {"name": …, "arguments": …}.
+        actions += fields.strings(Role.NAME)
+    if not intent.is_console:
+        # An editor's `command` is "create" or "view", and a virtual machine's is "reboot".
+        verbs = [text for text in fields.strings(Role.COMMAND) if len(text) < 20 and " " not in text]
+        verbs = [text for text in verbs if not VERBS.keys().isdisjoint(words_of(text))]
+        if verbs and commands.names_an_action(fields, intent):
+            actions += verbs
+            del fields.by_role[Role.COMMAND]
+    for action in actions[:8]:
+        if len(action) < 100 and action.count(" ") < 3:
+            intent = intent.refined(action)
+    return intent
+
+
+def _decoded(value: object) -> object:
+    """Some clients send a tool's arguments as a JSON string."""
+    if isinstance(value, str) and value.startswith("{") and len(value) < MOST_COMMAND_BYTES:
+        try:
+            return json.loads(value)
+        except ValueError:
+            return None
+    return value

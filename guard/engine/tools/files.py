@@ -1,0 +1,138 @@
+"""What a tool does to the files that its arguments name."""
+
+import re
+from urllib.parse import unquote
+
+from guard.engine import paths
+from guard.engine.call import Call
+from guard.engine.effects import MAYBE, Does
+from guard.engine.options import with_wildcards
+from guard.engine.patches import is_patch, read_patch
+from guard.engine.tools import vocabulary as known
+from guard.engine.tools.fields import Fields, Role
+from guard.engine.tools.intent import Intent
+from guard.engine.tools.vocabulary import Verb
+from guard.engine.transfers import transfer
+from guard.engine.words import UNKNOWN, names, without_holes
+
+_FILE_URI = re.compile(r"file:(?://(?:localhost)?)?", re.IGNORECASE)
+_HOME_VARIABLE = re.compile(r"^(?:\$\{?(?:env:)?(\w+)\}?|%([\w()]+)%)(?=[/\\]|$)", re.IGNORECASE)
+_LONGEST_PATH = 32_767
+_WRITES = {Verb.WRITE, Verb.EDIT, Verb.SEND}
+_HTTP_METHODS = names("GET POST PUT PATCH DELETE")
+
+
+def is_content(role: Role, pairs: list[tuple[str, object]], intent: Intent) -> bool:
+    """What a tool stores or sends is text, even when it is an object with a `command` in it."""
+    stores = bool(intent.verbs) and intent.verbs <= _WRITES
+    return stores and all(key.lower() in names("data json value values payload config settings datos valor") for key, _ in pairs)
+
+
+def read_patches(step: Call, fields: Fields, intent: Intent) -> None:
+    if intent.verbs and intent.verbs <= {Verb.READ, Verb.SEND}:
+        return
+    roles = (Role.PATCH, Role.COMMAND, Role.TYPED, Role.TEXT) if "patch" in intent.words else (Role.PATCH,)
+    for role in roles:
+        texts = fields.strings(role)
+        for text in filter(is_patch, texts):
+            read_patch(step, text)
+        if role is Role.COMMAND and all(map(is_patch, texts)):
+            fields.by_role.pop(role, None)
+
+
+def _looks_like_a_path(text: str) -> bool:
+    return text.startswith(("/", "~", "./", "../", ".\\", "file:", "%", "$")) or paths.is_windows(text)
+
+
+def _paths(step: Call, texts: list[str], sure: bool = True) -> list[str]:
+    found = []
+    for text in texts:
+        if not text or len(text) > _LONGEST_PATH or not (sure or _looks_like_a_path(text)):
+            continue
+        if uri := _FILE_URI.match(text):
+            text = without_holes(unquote(text[uri.end() :]))
+        elif "://" in text:
+            continue
+        found.append(_HOME_VARIABLE.sub(lambda name: step.scope.lookup((name[1] or name[2]).upper()) or name[0], text))
+    return found
+
+
+def _is_a_web_call(fields: Fields, intent: Intent) -> bool:
+    if intent.about(known.FILES) and not intent.about(known.WEB_SERVICES - names("api request")):
+        return False
+    return intent.about(known.WEB_SERVICES) or not _HTTP_METHODS.isdisjoint(fields.strings(Role.ACTION))
+
+
+def infer(step: Call, fields: Fields, intent: Intent) -> None:
+    verbs = intent.verbs
+    uris = _paths(step, [url for url in fields.strings(Role.URL) if _FILE_URI.match(url)])
+    if _is_a_web_call(fields, intent):
+        step.touch(Does.READ, uris + _paths(step, fields.named(names("local file"))))
+        return
+    on_files = intent.about(known.FILES | known.FOLDERS) or (bool(verbs) and not (intent.objects | intent.subjects) - known.FILLERS)
+    on_files = on_files and Verb.SEND not in verbs
+    named = _paths(step, fields.strings(Role.PATH)) + uris
+    sources = _paths(step, fields.strings(Role.SOURCE), on_files)
+    destinations = _paths(step, fields.strings(Role.DESTINATION), on_files)
+    others = _paths(step, fields.strings(Role.NAME), on_files and not named)
+    if not (named or sources or others):
+        others = _paths(step, fields.strings(Role.OTHER, Role.ARGUMENTS, Role.TYPED)[:1000], sure=False)
+    folders, leaves = _paths(step, fields.named(known.FOLDERS)), fields.named(names("name filename nombre"))
+    if len(folders) == len(leaves) == 1 and folders != leaves:
+        named, others = [f"{folders[0]}/{leaves[0]}"], []
+    recursive = fields.flag(Role.RECURSIVE)
+    if Verb.DELETE in verbs and intent.objects.isdisjoint(known.PARTS_OF_A_FILE):
+        _delete(step, fields, intent, named + sources + others + destinations, recursive, on_files)
+    elif not verbs.isdisjoint((Verb.MOVE, Verb.COPY)):
+        origins = sources or named or others[:1]
+        destination = next(iter(destinations or [path for path in named + others if path not in origins]), "")
+        transfer(step, with_wildcards(origins), destination, moves=Verb.MOVE in verbs, recursive=bool(recursive))
+        if destination and (intent.about(names("mirror")) or fields.is_set(names("delete purge mirror"))):
+            step.touch_within(Does.DELETE, destination, listed=True)
+    elif Verb.PERMISSIONS in verbs or (Verb.EDIT in verbs and intent.about(names("permissions permisos owner acl"))):
+        step.touch(Does.SET_PERMISSIONS, named + others, bool(recursive))
+    elif verbs & {Verb.WRITE, Verb.EDIT, Verb.DELETE, Verb.FORMAT} and not intent.about(names("upload subir")):
+        step.touch(Does.READ, sources)
+        step.touch(_way_of_writing(fields, intent), named + others + destinations)
+    elif verbs - {Verb.EXECUTE} or intent.is_console:
+        _read(step, fields, intent, named + sources + others)
+        step.touch(Does.REPLACE, destinations if verbs == {Verb.READ} else ())
+    else:
+        # Nothing says what it does, so it may read or change whatever it is given.
+        writes = Role.TEXT in fields.by_role and bool(fields.named(names("content contenido")))
+        step.touch(Does.READ, named + sources + others, variant=MAYBE)
+        if not verbs:
+            step.touch(Does.REPLACE if writes else Does.EDIT, named + others + destinations, variant="" if writes else MAYBE)
+
+
+def _way_of_writing(fields: Fields, intent: Intent) -> Does:
+    if intent.about(known.FOLDERS | names("mkdir touch")):
+        return Does.CREATE
+    appends = intent.about(names("append anadir agregar")) or fields.is_set(names("append"))
+    return Does.REPLACE if Verb.WRITE in intent.verbs and not appends else Does.EDIT
+
+
+def _read(step: Call, fields: Fields, intent: Intent, named: list[str]) -> None:
+    """Listing a folder shows names; searching or reading it shows what its files hold."""
+    if intent.said <= names("list ls glob stat tree exists info find listar lista") and intent.said:
+        return
+    if intent.about(names("many multiple")):
+        named = named + _paths(step, fields.strings(Role.PATTERN))
+    step.touch(Does.READ, with_wildcards(named), recursive=True)
+
+
+def _delete(step: Call, fields: Fields, intent: Intent, named: list[str], recursive: bool | None, on_files: bool) -> None:
+    patterns = fields.strings(Role.PATTERN) if on_files or named else []
+    if recursive is None:
+        whole_folder = intent.about(known.FOLDERS) and not intent.about(names("empty vacia vacio rmdir"))
+        recursive = whole_folder or intent.about(names("recursive recursively recursivo rmtree rimraf"))
+    empties = not intent.said.isdisjoint(names("empty clear clean cleanup prune vaciar vacia limpiar limpia"))
+    if empties and intent.about(known.FILES) and not intent.about(known.FOLDERS | names("files archivos")):
+        step.touch(Does.REPLACE, named)
+        return
+    if patterns or empties or intent.objects & names("all todo todos"):
+        inside = patterns[:20] or ["*"]
+        named = [f"{folder}/{pattern}" for folder in named[:200] for pattern in inside] or patterns
+    if not named and on_files and (recursive and fields.flag(Role.RECURSIVE)):
+        named = [UNKNOWN]
+    step.touch(Does.DELETE, with_wildcards(named), recursive)

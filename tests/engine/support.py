@@ -1,0 +1,51 @@
+"""A made-up machine to decide on. Commands here are only ever strings to classify."""
+
+import json
+from pathlib import Path
+
+from guard.engine import Action, Machine, Policy, decide
+from guard.engine.defaults import DEFAULT_WHITELIST
+
+HERE = Path(__file__).parent
+JMAX_HOME = "/home/ana/.local/share/jmax"
+PROJECT = "/home/ana/proyecto"
+WINDOWS_PROJECT = "C:\\Users\\ana\\proyecto"
+
+LINUX = Machine(
+    windows=False,
+    user_home="/home/ana",
+    jmax_home=JMAX_HOME,
+    installation=("/opt/jmax",),
+    pids=(4242,),
+    command_line="/opt/jmax/.venv/bin/python -m jmaxsite serve",
+    hosts=("localhost", "127.0.0.1", "jmax.example.net"),
+)
+WINDOWS = Machine(
+    windows=True,
+    user_home="C:\\Users\\ana",
+    jmax_home="C:\\Users\\ana\\AppData\\Local\\jmax",
+    installation=("C:\\apps\\jmax",),
+    pids=(4242,),
+    command_line="C:\\apps\\jmax\\.venv\\Scripts\\python.exe -m jmaxsite serve",
+)
+POLICY = Policy(write_roots=(PROJECT, WINDOWS_PROJECT), whitelist=DEFAULT_WHITELIST)
+
+
+def command(text, shell="bash", cwd=None):
+    return Action("shell", {"command": text}, shell, cwd or (PROJECT if shell == "bash" else WINDOWS_PROJECT))
+
+
+def tool(name, cwd=PROJECT, /, **args):
+    return Action(name, args, cwd=cwd)
+
+
+def judge(action, policy=POLICY, autopilot=True, machine=None):
+    if isinstance(action, str):
+        action = command(action)
+    on_windows = (action.cwd or "")[1:2] == ":"
+    return decide(action, policy, machine or (WINDOWS if on_windows else LINUX), autopilot)
+
+
+def shared_cases():
+    lines = (HERE / "autopilot-on.jsonl").read_text("utf-8").replace("{JMAX_HOME}", JMAX_HOME).splitlines()
+    return [json.loads(line) for line in lines]
