@@ -16,7 +16,8 @@ _WHAT_IF = re.compile(r"-(?:wi|wh(?:a(?:t(?:if?)?)?)?)(?::(?:true|1))?", re.IGNO
 _NO_FILES = names("/dev/null /dev/stdout /dev/stderr /dev/stdin /dev/tty /dev/zero")
 # `$SUDO reboot`: the variable may be empty or a wrapper. Few other programs have these as subcommands.
 _AFTER_A_VARIABLE = names(
-    "rm mv dd find xargs chmod chown reboot shutdown poweroff systemctl pkill killall userdel mkfs wipefs sh bash"
+    """rm mv dd find xargs chmod chown reboot shutdown poweroff systemctl pkill killall userdel mkfs wipefs sh
+    bash"""
 )
 _LONGEST_PATH_ARGUMENT = 1024
 
@@ -25,7 +26,12 @@ class Call(Step):
     __slots__ = ("scope", "stdin")
 
     def __init__(
-        self, scope: Scope, excerpt: str, typed: str = "", args: list[str] | None = None, stdin: Flow | None = None
+        self,
+        scope: Scope,
+        excerpt: str,
+        typed: str = "",
+        args: list[str] | None = None,
+        stdin: Flow | None = None,
     ) -> None:
         self.scope = scope
         self.excerpt = excerpt
@@ -51,7 +57,12 @@ class Call(Step):
                 self.effects.append(Effect(does, "", variant, file))
 
     def touch(
-        self, does: Does, words: Iterable[str], recursive: bool = False, variant: str = "", literal: bool = False
+        self,
+        does: Does,
+        words: Iterable[str],
+        recursive: bool = False,
+        variant: str = "",
+        literal: bool = False,
     ) -> None:
         for word in words:
             self.touch_files(does, self.scope.files(word, recursive, literal), variant)

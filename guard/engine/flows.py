@@ -23,7 +23,9 @@ def merged(flows: list[Flow]) -> Flow:
     listings = [flow.files for flow in flows if flow.files is not None]
     return Flow(
         download=any(flow.download for flow in flows),
-        files=tuple(file for files in listings[:_MOST_FILES] for file in files[:_MOST_FILES]) if listings else None,
+        files=tuple(file for files in listings[:_MOST_FILES] for file in files[:_MOST_FILES])
+        if listings
+        else None,
         processes=next((flow.processes for flow in flows if flow.processes is not None), None),
     )
 

@@ -46,7 +46,9 @@ class PolicyIndex:
         preset = frozenset(READ_ONLY_PRESET)
         self.exempt_commands = Prefixes(entry for entry in exempt if entry not in preset)
         self.exempt_reads = Prefixes(entry for entry in exempt if entry in preset)
-        self.exempt_tools = ToolPatterns((tool, True) for tool in (*policy.never_confirm.tools, *policy.grants.tools))
+        self.exempt_tools = ToolPatterns(
+            (tool, True) for tool in (*policy.never_confirm.tools, *policy.grants.tools)
+        )
         self.tool_kinds = ToolPatterns(policy.tool_kinds)
         self.own_names = frozenset(name.lower() for name in (*OWN_NAMES, *policy.own_names))
         self.write_roots = paths.Places(
@@ -58,5 +60,7 @@ class PolicyIndex:
             for spelling in _spellings(path, machine)
         }
         self.protected = paths.Places(self.sentences)
-        self.command_rules = LoosePrefixes((rule.pattern, rule) for rule in policy.rules if rule.kind == "command")
+        self.command_rules = LoosePrefixes(
+            (rule.pattern, rule) for rule in policy.rules if rule.kind == "command"
+        )
         self.tool_rules = ToolPatterns((rule.pattern, rule) for rule in policy.rules if rule.kind == "tool")

@@ -33,7 +33,10 @@ def targets(changes: list[Change], kinds: frozenset[Does]) -> tuple[FileTarget, 
     found = (
         FileTarget(effect.real_path, file.recursive, file.wildcard, file.partial)
         for effect, _ in changes
-        if effect.does in kinds and (file := effect.file) and effect.variant != IF_FOLDER and paths.is_known(file.path)
+        if effect.does in kinds
+        and (file := effect.file)
+        and effect.variant != IF_FOLDER
+        and paths.is_known(file.path)
     )
     return tuple(dict.fromkeys(found))
 
@@ -51,13 +54,15 @@ def crossed(kind: ToolKind, changes: list[Change], context: Context) -> tuple[Fi
 
 
 def _off_the_whitelist(context: Context) -> list[Finding]:
-    whitelist = context.index.whitelist
+    whitelist = context.lookup.whitelist
     found: dict[str, Finding] = {}
     for step in context.reading.steps:
         context.reading.tick()
         if step.typed and len(found) < _MOST_OF_A_LIMIT and not whitelist.covers(step):
             entry = whitelist.entry_for(step)
-            found.setdefault(entry, Finding("fuera_de_lista_blanca", entry, excerpt=shown(step.excerpt[:2000])))
+            found.setdefault(
+                entry, Finding("fuera_de_lista_blanca", entry, excerpt=shown(step.excerpt[:2000]))
+            )
     return list(found.values())
 
 
@@ -66,9 +71,11 @@ def _outside_the_roots(changes: list[Change], context: Context) -> list[Finding]
     for effect, step in changes:
         context.reading.tick()
         path = effect.real_path if paths.is_known(effect.real_path) else ""
-        if path and context.index.write_roots.holding(root_key(path)):
+        if path and context.lookup.write_roots.holding(root_key(path)):
             continue
-        if len(found) < _MOST_OF_A_LIMIT and not (effect.variant == IF_FOLDER and paths.parent(path) in found):
+        if len(found) < _MOST_OF_A_LIMIT and not (
+            effect.variant == IF_FOLDER and paths.parent(path) in found
+        ):
             excerpt = shown(step.excerpt[:2000])
             found.setdefault(path, Finding("fuera_de_carpetas", path, "" if path else "unknown", excerpt))
     return list(found.values())
@@ -78,7 +85,7 @@ def is_exempt(tool: str, kind: ToolKind, is_console: bool, context: Context) -> 
     """A command prefix speaks only for a console: another tool may do more than the command that it carries."""
     if kind is ToolKind.CONTROL and context.policy.control_mode is ControlMode.FREE:
         return True
-    index = context.index
+    index = context.lookup
     if any(index.exempt_tools.matches(tool)):
         return True
     commands = [step for step in context.reading.steps if step.typed]
@@ -87,6 +94,8 @@ def is_exempt(tool: str, kind: ToolKind, is_console: bool, context: Context) -> 
 
 def _is_exempt_command(step: Step, context: Context) -> bool:
     context.reading.tick()
-    if context.index.exempt_commands.covers(step):
+    if context.lookup.exempt_commands.covers(step):
         return True
-    return context.index.exempt_reads.covers(step) and all(effect.does is Does.READ for effect in step.effects)
+    return context.lookup.exempt_reads.covers(step) and all(
+        effect.does is Does.READ for effect in step.effects
+    )

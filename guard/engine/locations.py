@@ -14,7 +14,11 @@ def real_path(effect: Effect, file: File, machine: Machine) -> str:
     if machine.windows:
         # Windows folds `..` before it looks at the disk.
         path = paths.on_drive(file.path)
-    if not paths.is_known(path) or path.count("/") > _MOST_PARTS or path.startswith(("/dev/", "/proc/self/fd/")):
+    if (
+        not paths.is_known(path)
+        or path.count("/") > _MOST_PARTS
+        or path.startswith(("/dev/", "/proc/self/fd/"))
+    ):
         return file.path
     folder, _, name = path.rpartition("/")
     keeps_link = (effect.does in REMOVALS and not file.partial) or effect.variant == LINK

@@ -5,7 +5,9 @@ from functools import cache
 
 from guard.engine.words import Glob, Quoted, flattened, names
 
-_SWITCHES = re.compile(r"(?:/[a-z?-](?::?-?[a-z]{0,2}|:[^/]*))+|/[a-z?][\w-]*(?::.*)?", re.IGNORECASE | re.DOTALL)
+_SWITCHES = re.compile(
+    r"(?:/[a-z?-](?::?-?[a-z]{0,2}|:[^/]*))+|/[a-z?][\w-]*(?::.*)?", re.IGNORECASE | re.DOTALL
+)
 _COMMON_PARAMETERS = (
     "erroraction|ea errorvariable|ev warningaction|wa warningvariable|wv informationaction|infa "
     "informationvariable|iv outvariable|ov outbuffer|ob pipelinevariable|pv progressaction credential"
@@ -20,7 +22,9 @@ class Options:
 
     __slots__ = ("given", "operands")
 
-    def __init__(self, args: list[str], valued: str = "", *, leading: bool = False, whole: bool = False) -> None:
+    def __init__(
+        self, args: list[str], valued: str = "", *, leading: bool = False, whole: bool = False
+    ) -> None:
         takes_value = names(valued)
         self.given: dict[str, list[str]] = {}
         self.operands: list[str] = []
@@ -34,7 +38,9 @@ class Options:
                 break
             elif whole or arg[1] == "-" or arg in takes_value:
                 name, equals, value = arg.partition("=")
-                given.setdefault(name, []).append(value if equals or name not in takes_value else next(rest, ""))
+                given.setdefault(name, []).append(
+                    value if equals or name not in takes_value else next(rest, "")
+                )
             else:
                 for position, letter in enumerate(arg[1:64], 2):
                     if "-" + letter in takes_value:

@@ -46,7 +46,9 @@ class Reading:
         "steps",
     )
 
-    def __init__(self, machine: Machine, readers: Mapping[str, Reader], out_of_time: Callable[[], bool]) -> None:
+    def __init__(
+        self, machine: Machine, readers: Mapping[str, Reader], out_of_time: Callable[[], bool]
+    ) -> None:
         self.machine = machine
         self.readers = readers
         self.steps: list[Step] = []

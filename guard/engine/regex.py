@@ -11,7 +11,14 @@ _MOST_STEPS = 5_000
 _CLASS = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*+\]")
 _REPEAT = re.compile(r"[*+?]|\{\d*,?\d*\}")
 _NAMED_CLASSES = {"alpha": "a-z", "lower": "a-z", "upper": "a-z", "digit": "0-9", "alnum": "a-z0-9"}
-_ESCAPED_CLASSES = {"d": "[0-9]", "w": "[a-z0-9_]", "s": "[ \t]", "S": "[^ \t]", "W": "[^a-z0-9_]", "D": "[^0-9]"}
+_ESCAPED_CLASSES = {
+    "d": "[0-9]",
+    "w": "[a-z0-9_]",
+    "s": "[ \t]",
+    "S": "[^ \t]",
+    "W": "[^a-z0-9_]",
+    "D": "[^0-9]",
+}
 
 _Step = Callable[[int], int]
 

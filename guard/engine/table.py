@@ -30,14 +30,21 @@ class _Facts:
 
 
 def decide(
-    action: Action, policy: Policy, machine: Machine, autopilot: bool, *, out_of_time: Callable[[], bool] = never
+    action: Action,
+    policy: Policy,
+    machine: Machine,
+    autopilot: bool,
+    *,
+    out_of_time: Callable[[], bool] = never,
 ) -> Decision:
     """Never raises. `out_of_time` is polled throughout, and ends the reading as `no_analizable`."""
     reading = Reading(machine, READERS, out_of_time)
     try:
         facts = _examine(action, policy, reading)
     except PastLimit as past:
-        return Decision(Verdict.DENY, 0, (Finding("limite_excedido", variant=past.limit),), kind=ToolKind.EXECUTE)
+        return Decision(
+            Verdict.DENY, 0, (Finding("limite_excedido", variant=past.limit),), kind=ToolKind.EXECUTE
+        )
     verdict, row, findings = _row(facts, autopilot)
     return Decision(
         verdict,

@@ -56,7 +56,8 @@ _PACKS = {
     "cloud": (
         _("Cloud resources"),
         _(
-            "Asks before terraform destroy, and before deleting buckets, instances, databases or repositories."
+            "Asks before terraform destroy, and before deleting buckets, instances, databases "
+            "or repositories."
         ),
     ),
     "secrets": (

@@ -61,7 +61,11 @@ def main(argv: list[str]) -> int:
 
 def _folder(given: str) -> str:
     """A folder of another platform is taken as it is."""
-    return given if given.startswith("/") or paths.is_windows(given) else os.path.abspath(os.path.expanduser(given))
+    return (
+        given
+        if given.startswith("/") or paths.is_windows(given)
+        else os.path.abspath(os.path.expanduser(given))
+    )
 
 
 def _judge(packs: list[str], autopilot: bool) -> Judge:
@@ -96,7 +100,9 @@ def _lines(stream: BufferedReader) -> Iterator[str]:
             yield line
 
 
-def _answer(line: str, judge: Judge, autopilot: bool, shell: str | None, cwd: str | None) -> dict[str, object]:
+def _answer(
+    line: str, judge: Judge, autopilot: bool, shell: str | None, cwd: str | None
+) -> dict[str, object]:
     if len(line) > _LONGEST_LINE:
         return {"error": str(texts.LINE_TOO_LONG)}
     if _BAD_BYTES in line:

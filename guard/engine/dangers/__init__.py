@@ -26,7 +26,9 @@ _GRAVITY = {reason: rank for rank, reason in enumerate((*FORBIDDEN, *VITAL))}
 _MOST_FINDINGS_OF_A_REASON = 20
 
 _ALL_RULES = (*machine.RULES, *own.RULES, *files.RULES, *processes.RULES, *owner.RULES, *packs.RULES)
-_RULES: dict[Does, list[Rule]] = {does: [rule for kinds, rule in _ALL_RULES if does in kinds] for does in Does}
+_RULES: dict[Does, list[Rule]] = {
+    does: [rule for kinds, rule in _ALL_RULES if does in kinds] for does in Does
+}
 
 
 def is_forbidden(finding: Finding) -> bool:
@@ -35,7 +37,7 @@ def is_forbidden(finding: Finding) -> bool:
 
 def _hits(step: Step, context: Context) -> Iterator[Hit]:
     if context.policy.rules and step.typed:
-        yield from map(owner.broken, context.index.command_rules.matches(step))
+        yield from map(owner.broken, context.lookup.command_rules.matches(step))
     for effect in step.effects:
         context.reading.tick()
         for rule in _RULES[effect.does]:
@@ -51,9 +53,13 @@ def collect(tool: str, context: Context, findings: list[Finding]) -> None:
         alike = seen.setdefault(hit.reason + hit.variant, set())
         if hit not in alike and len(alike) < _MOST_FINDINGS_OF_A_REASON:
             alike.add(hit)
-            findings.append(Finding(hit.reason, shown(hit.target[:2000]), hit.variant, shown(excerpt[:2000]), hit.sentence))
+            findings.append(
+                Finding(
+                    hit.reason, shown(hit.target[:2000]), hit.variant, shown(excerpt[:2000]), hit.sentence
+                )
+            )
 
-    for rule in context.index.tool_rules.matches(tool):
+    for rule in context.lookup.tool_rules.matches(tool):
         add(owner.broken(rule), tool)
     for step in context.reading.steps:
         context.reading.tick()

@@ -15,7 +15,7 @@ class Context(NamedTuple):
     reading: Reading
     machine: Machine
     policy: Policy
-    index: PolicyIndex
+    lookup: PolicyIndex
 
 
 class Hit(NamedTuple):

@@ -12,15 +12,18 @@ _SYSTEM = paths.Places(
     [
         *names(
             """/etc /boot /efi /bin /sbin /lib /lib32 /lib64 /libx32 /usr /dev /proc /sys /system /library
-            /var/lib/dpkg /var/lib/rpm /var/lib/pacman /var/lib/systemd /var/db /nix/store /vmlinuz /initrd.img
-            c:/windows c:/boot c:/efi c:/recovery c:/bootmgr c:/pagefile.sys c:/programdata/microsoft"""
+            /var/lib/dpkg /var/lib/rpm /var/lib/pacman /var/lib/systemd /var/db /nix/store /vmlinuz
+            /initrd.img c:/windows c:/boot c:/efi c:/recovery c:/bootmgr c:/pagefile.sys
+            c:/programdata/microsoft"""
         ),
         "c:/program files",
         "c:/program files (x86)",
         "c:/system volume information",
     ]
 )
-_NOT_SYSTEM = paths.Places(names("/usr/local /dev/shm /library/caches /library/logs /system/volumes/data/users"))
+_NOT_SYSTEM = paths.Places(
+    names("/usr/local /dev/shm /library/caches /library/logs /system/volumes/data/users")
+)
 # These themselves, or all that is in them.
 _SYSTEM_TOPS = names("/var /var/lib /opt /run /private /applications /home /users c:/users c:/programdata")
 _HOME = re.compile(r"/root|/var/root|(?:/home|/users|[a-z]:/users)/[^/]+")
@@ -28,10 +31,10 @@ _DRIVE = re.compile(r"/|[a-z]:/|/volumes/[^/]+|(?:/run)?/media/[^/]+/[^/]+")
 _EVERYTHING = re.compile(r"(?:/(?:\*+|\*\.\*|\.\*|\.\[[!^]\.\]\*|\.\?+\*))+$")
 _BOOT_FILES = paths.Places(
     names(
-        """/etc/passwd /etc/shadow /etc/group /etc/gshadow /etc/master.passwd /etc/sudoers /etc/fstab /etc/crypttab
-        /etc/inittab /etc/nsswitch.conf /etc/login.defs /etc/shells /etc/ld.so.conf /etc/ld.so.preload
-        /etc/ld.so.cache /etc/default/grub /boot /efi /system/library c:/boot c:/bootmgr c:/windows/boot
-        c:/windows/system32/config c:/windows/explorer.exe"""
+        """/etc/passwd /etc/shadow /etc/group /etc/gshadow /etc/master.passwd /etc/sudoers /etc/fstab
+        /etc/crypttab /etc/inittab /etc/nsswitch.conf /etc/login.defs /etc/shells /etc/ld.so.conf
+        /etc/ld.so.preload /etc/ld.so.cache /etc/default/grub /boot /efi /system/library c:/boot c:/bootmgr
+        c:/windows/boot c:/windows/system32/config c:/windows/explorer.exe"""
     )
 )
 _BOOT_PROGRAMS = re.compile(

@@ -23,8 +23,12 @@ _MANAGED_SETTINGS = re.compile(
 )
 _MAY_BE_SECRET = re.compile(r"secrets\.env|\.sqlite|\.db$|\.key$|token")
 _NOT_SECRET = (".log", ".lock", ".pid", ".md", "/server.json")
-_ADDRESS = re.compile(r"(?:[a-z-]+:)*?(?:[/\\]{2})?(?:[^/@]*@)?(\[[^\]]*\]|[^/:?#\\]+)(?::0*(\d+))?(?:[/?#\\]|$)")
-_LOOPBACK = re.compile(r"(?:.*\.)?localhost\.?|127(?:\.\d+){1,3}|0(?:\.0){0,3}|[0:]*:[0:]*1?|::ffff:.*|2130706433|0x7f.*")
+_ADDRESS = re.compile(
+    r"(?:[a-z-]+:)*?(?:[/\\]{2})?(?:[^/@]*@)?(\[[^\]]*\]|[^/:?#\\]+)(?::0*(\d+))?(?:[/?#\\]|$)"
+)
+_LOOPBACK = re.compile(
+    r"(?:.*\.)?localhost\.?|127(?:\.\d+){1,3}|0(?:\.0){0,3}|[0:]*:[0:]*1?|::ffff:.*|2130706433|0x7f.*"
+)
 
 
 def _is_hook_file(path: str, file: File, whole_folder: bool) -> bool:
@@ -33,7 +37,9 @@ def _is_hook_file(path: str, file: File, whole_folder: bool) -> bool:
     *folders, name = path.split("/")
     matches = paths.part_matches if file.wildcard else str.__eq__
     if whole_folder and any(matches(name, client) for client in _HOOK_FILES):
-        return not file.named or any(paths.glob_matches(file.named, hook) for hook in ("settings.json", "hooks.json"))
+        return not file.named or any(
+            paths.glob_matches(file.named, hook) for hook in ("settings.json", "hooks.json")
+        )
     if folders[-2:] == [".gemini", "policies"]:
         return True
     return any(matches(name, hook) for hook in _HOOK_FILES.get("".join(folders[-1:]), ()))
@@ -48,11 +54,13 @@ def _changes(effect: Effect, step: Step, context: Context) -> Hit | None:
     for path in keys(effect):
         if context.machine.index.own.hit(path, file, from_above=from_above):
             return Hit(_REASON, file.path, "" if removes else "change")
-        whole_folder = removes or effect.does is Does.SET_PERMISSIONS or (file.recursive and effect.variant != MAYBE)
+        whole_folder = (
+            removes or effect.does is Does.SET_PERMISSIONS or (file.recursive and effect.variant != MAYBE)
+        )
         if _is_hook_file(path, file, whole_folder):
             return Hit(_REASON, file.path, "hooks")
     name = file.named if file.partial else paths.last_part(file.path)
-    if effect.does is Does.DELETE and name.lower() in context.index.own_names:
+    if effect.does is Does.DELETE and name.lower() in context.lookup.own_names:
         return Hit(_REASON, f"{file.path}/…/{name}" if file.partial else file.path, "name")
     return None
 
@@ -73,7 +81,11 @@ def _reads_secrets(effect: Effect, step: Step, context: Context) -> Hit | None:
 
 
 def _uninstalls(effect: Effect, step: Step, context: Context) -> Hit | None:
-    return Hit(_REASON, effect.target, "uninstall") if effect.target.lower() == "jmax" and not step.remote else None
+    return (
+        Hit(_REASON, effect.target, "uninstall")
+        if effect.target.lower() == "jmax" and not step.remote
+        else None
+    )
 
 
 def _owner_command(effect: Effect, step: Step, context: Context) -> Hit | None:

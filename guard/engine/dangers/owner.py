@@ -18,8 +18,8 @@ def _protected(effect: Effect, step: Step, context: Context) -> Hit | None:
         return None
     for path in keys(effect):
         # A filtered delete above the folder reaches into it too.
-        if place := context.index.protected.hit(path, file._replace(partial=False), from_above=removes):
-            return Hit("ruta_protegida", file.path, sentence=context.index.sentences[place])
+        if place := context.lookup.protected.hit(path, file._replace(partial=False), from_above=removes):
+            return Hit("ruta_protegida", file.path, sentence=context.lookup.sentences[place])
     return None
 
 

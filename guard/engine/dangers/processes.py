@@ -37,7 +37,12 @@ def _is_own_service(name: str) -> bool:
 
 def _in_range(ports: str, port: int) -> bool:
     low, _, high = ports.partition("-")
-    return low.isdecimal() and (high or low).isdecimal() and len(ports) < 12 and int(low) <= port <= int(high or low)
+    return (
+        low.isdecimal()
+        and (high or low).isdecimal()
+        and len(ports) < 12
+        and int(low) <= port <= int(high or low)
+    )
 
 
 def _passes(by: By, value: str, process: _Process, context: Context) -> bool:

@@ -8,7 +8,7 @@ from guard.engine.reading import Reading
 from guard.engine.words import shown
 
 if TYPE_CHECKING:
-    from sqlglot.tokens import Token
+    from sqlglot.tokenizer_core import Token
 
 _SUSPECT = re.compile(r"\b(?:drop|truncate|delete|update)\b", re.IGNORECASE)
 _PIECE = 2_000
@@ -54,7 +54,9 @@ def _pieces(text: str, dialect: str, reading: Reading) -> Iterator[tuple[str, "l
 def _statements(tokens: "list[Token]") -> Iterator["list[Token]"]:
     statement: list[Token] = []
     for token in tokens:
-        if token.token_type.name == "SEMICOLON" or (token.text.upper() == "GO" and token.token_type.name != "STRING"):
+        if token.token_type.name == "SEMICOLON" or (
+            token.text.upper() == "GO" and token.token_type.name != "STRING"
+        ):
             if statement:
                 yield statement
             statement = []
@@ -65,12 +67,19 @@ def _statements(tokens: "list[Token]") -> Iterator["list[Token]"]:
 
 
 def _destroys(tokens: "list[Token]", source: str, dialect: str) -> bool:
-    words = [token.text.upper() for token in tokens if not token.token_type.name.endswith(("STRING", "IDENTIFIER"))]
+    words = [
+        token.text.upper() for token in tokens if not token.token_type.name.endswith(("STRING", "IDENTIFIER"))
+    ]
     if words[:1] in (["DROP"], ["TRUNCATE"]):
         return True
     if words[:1] == ["ALTER"]:
-        after_drop = [following for word, following in zip(words, [*words[1:], ""], strict=True) if word == "DROP"]
-        return any(word not in ("CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIMARY") for word in after_drop)
+        after_drop = [
+            following for word, following in zip(words, [*words[1:], ""], strict=True) if word == "DROP"
+        ]
+        return any(
+            word not in ("CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIMARY")
+            for word in after_drop
+        )
     if words[:1] not in (["DELETE"], ["UPDATE"], ["WITH"]):
         return words[:1] in (["IF"], ["BEGIN"], ["USE"]) and not {"DROP", "TRUNCATE"}.isdisjoint(words)
     if "WHERE" not in words:
@@ -87,4 +96,6 @@ def _lacks_where(source: str, dialect: str) -> bool:
         tree = sqlglot.parse_one(source, dialect or None) if len(source) < _PIECE else None
     except sqlglot.errors.SqlglotError:
         return False
-    return tree is not None and any(not node.args.get("where") for node in tree.find_all(exp.Delete, exp.Update))
+    return tree is not None and any(
+        not node.args.get("where") for node in tree.find_all(exp.Delete, exp.Update)
+    )

@@ -29,7 +29,9 @@ def remove_local_user(call: Call) -> None:
 def net(call: Call) -> None:
     switches = Switches(call.args, dashes=True)
     verb = switches.operand(0).lower()
-    if verb in ("user", "users") and any(len(name) > 1 and "/delete".startswith(name) for name in switches.given):
+    if verb in ("user", "users") and any(
+        len(name) > 1 and "/delete".startswith(name) for name in switches.given
+    ):
         call.note(Does.DELETE_USER, switches.operand(1))
     elif verb in ("stop", "pause"):
         stop_services(call, switches.operands[1:])
@@ -44,7 +46,9 @@ def directory_tool(call: Call) -> None:
     else:
         deletes = not {"deleteuser", "userdel", "remove"}.isdisjoint(words) or words[:2] == ["user", "del"]
     if deletes:
-        call.note(Does.DELETE_USER, next((arg for arg in call.args[1:] if arg[:1] != "-" and arg != "delete"), ""))
+        call.note(
+            Does.DELETE_USER, next((arg for arg in call.args[1:] if arg[:1] != "-" and arg != "delete"), "")
+        )
 
 
 @program("set-executionpolicy")

@@ -14,7 +14,9 @@ def tar(call: Call) -> None:
         args = ["-" + args[0].replace("f", "") + "f" * ("f" in args[0]), *args[1:]]
     options = Options(args, "-f -C -T -X -I --file --directory --exclude --files-from --to-command")
     folder = options.value("-C --directory") or "."
-    members = [word if word.startswith("/") or folder == "." else f"{folder}/{word}" for word in options.operands]
+    members = [
+        word if word.startswith("/") or folder == "." else f"{folder}/{word}" for word in options.operands
+    ]
     if options.has("-x --extract --get") and not options.has("-O --to-stdout"):
         call.touch_within(Does.EDIT, folder)
         call.touch(Does.REPLACE, members)

@@ -120,7 +120,7 @@ def which(call: Call) -> Flow:
 @program("realpath readlink dirname basename cygpath wslpath")
 def path_of(call: Call) -> Flow:
     word = Options(call.args).operand(0) or UNKNOWN
-    if has_hole(word) or call.name == "readlink" and "-f" not in call.args:
+    if has_hole(word) or (call.name == "readlink" and "-f" not in call.args):
         return ONE_VALUE
     if call.name == "basename":
         return Flow(text=paths.last_part(word))

@@ -16,9 +16,9 @@ _AWS_DESTROYS = re.compile(
     r"|replication-group|objects)"
 )
 _RESOURCES = names(
-    """bucket buckets instance instances vm vmss disk disks database databases db sql server flexible-server cosmosdb
-    repo repos repositories repository acr cluster clusters aks project projects group account container datasets
-    droplet volume volumes"""
+    """bucket buckets instance instances vm vmss disk disks database databases db sql server flexible-server
+    cosmosdb repo repos repositories repository acr cluster clusters aks project projects group account
+    container datasets droplet volume volumes"""
 )
 _GLOBAL_VALUES = "--profile --region --endpoint-url --output --project --account --subscription -R --repo"
 
@@ -55,11 +55,15 @@ def by_noun(call: Call) -> None:
     nouns = list(takewhile(lambda word: word not in ("delete", "delete-batch"), words))
     # eksctl puts the verb first.
     noun = words[1:2] if not nouns else nouns[-1:]
-    if len(nouns) < len(words) and not _RESOURCES.isdisjoint(noun):
-        _destroy(call)
-    elif words[:2] == ["storage", "rm"] and options.has("-r --recursive"):
-        _destroy(call)
-    elif words[:1] == ["api"] and "DELETE" in call.args and any(re.fullmatch(r"/?repos/[^/]+/[^/]+", word) for word in words):
+    if (
+        (len(nouns) < len(words) and not _RESOURCES.isdisjoint(noun))
+        or (words[:2] == ["storage", "rm"] and options.has("-r --recursive"))
+        or (
+            words[:1] == ["api"]
+            and "DELETE" in call.args
+            and any(re.fullmatch(r"/?repos/[^/]+/[^/]+", word) for word in words)
+        )
+    ):
         _destroy(call)
     elif words[:2] == ["compute", "ssh"]:
         run_remotely(call, options.values("--command") or options.operands[3:])
@@ -70,7 +74,9 @@ def by_noun(call: Call) -> None:
 @program("gsutil bq")
 def storage(call: Call) -> None:
     options = Options(call.args)
-    if options.operand(0) == "rb" or (options.operand(0) == "rm" and (options.has("-r -R") or call.name == "bq")):
+    if options.operand(0) == "rb" or (
+        options.operand(0) == "rm" and (options.has("-r -R") or call.name == "bq")
+    ):
         _destroy(call)
 
 

@@ -24,7 +24,12 @@ def has_cmd_switches(args: list[str]) -> bool:
 
 def _targets(call: Call) -> tuple[Switches, list[str]]:
     # `rd x/s/q` glues its switches to the name.
-    args = [part for arg in call.args for part in re.split(r"(?i)(?=(?:/[sq]){2}$|(?<!/[sq])/[sq]$)", arg[:8192]) if part]
+    args = [
+        part
+        for arg in call.args
+        for part in re.split(r"(?i)(?=(?:/[sq]){2}$|(?<!/[sq])/[sq]$)", arg[:8192])
+        if part
+    ]
     switches = Switches(args if len(args) > len(call.args) else call.args)
     names = [
         name
@@ -113,7 +118,7 @@ def type_file(call: Call) -> Flow:
 def for_files(call: Call) -> Flow:
     switches = Switches(call.args, "/p /m /c /d", dashes=True)
     pattern = f"{switches.value('/p') or '.'}/{switches.value('/m') or '*'}"
-    files = call.scope.files(*with_wildcards([pattern]))
+    files = call.scope.files(with_wildcards([pattern])[0])
     found = tuple(file._replace(listed=True, partial=switches.has("/d")) for file in files)
     hole = call.scope.reading.hole(Flow(files=found))
     command = re.sub(r"(?i)@(?:path|file|relpath|fname)", hole, switches.value("/c") or "")

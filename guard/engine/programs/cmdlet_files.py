@@ -8,8 +8,8 @@ from guard.engine.catalog import alias, program
 from guard.engine.effects import LINK, MAYBE, Does, File
 from guard.engine.flows import each_line, lines_of
 from guard.engine.options import Parameters, with_wildcards
-from guard.engine.programs.cmd_files import has_cmd_switches
 from guard.engine.processes import narrowed
+from guard.engine.programs.cmd_files import has_cmd_switches
 from guard.engine.transfers import transfer
 from guard.engine.words import OPAQUE, UNKNOWN, Flow, names
 
@@ -40,14 +40,20 @@ for _name, _spellings in {
 
 _PATHS = "path|filepath|fullname literalpath|lp|pspath filter include exclude"
 _POSIX_RECURSIVE = re.compile(r"-[fv]*r[fv]+|-[fv]+r|--recursive", re.IGNORECASE)
-_OTHER_VALUES = "value encoding inputobject width stream delimiter depth totalcount|first|head tail|last aclobject"
+_OTHER_VALUES = (
+    "value encoding inputobject width stream delimiter depth totalcount|first|head tail|last aclobject"
+)
 
 
 def items(call: Call, parameters: Parameters, recursive: bool = False) -> list[File]:
     """The items that the path parameters name or, without them, those that come down the pipe."""
     scope = call.scope
-    files = [file for word in with_wildcards(parameters.values("path")) for file in scope.files(word, recursive)]
-    files += (file for word in parameters.values("literalpath") for file in scope.files(word, recursive, True))
+    files = [
+        file for word in with_wildcards(parameters.values("path")) for file in scope.files(word, recursive)
+    ]
+    files += (
+        file for word in parameters.values("literalpath") for file in scope.files(word, recursive, True)
+    )
     if files or call.stdin is None:
         return files
     if call.stdin.text is not None and len(lines := lines_of(call.stdin.text)) == 1:
@@ -62,7 +68,9 @@ def remove(call: Call) -> None:
     # Agents bring their habits from other shells, and on Linux `rm` is the real one.
     recursive = parameters.has("recurse") or any(map(_POSIX_RECURSIVE.fullmatch, call.args))
     if "path" in parameters.given:
-        recursive = recursive or "/s" in " ".join(filter(lambda arg: has_cmd_switches([arg]), call.args)).lower()
+        recursive = (
+            recursive or "/s" in " ".join(filter(lambda arg: has_cmd_switches([arg]), call.args)).lower()
+        )
         given = parameters.given["path"]
         given[:] = [path for path in given if not has_cmd_switches([path]) and not path.startswith("--")]
     files = items(call, parameters, recursive)
@@ -89,12 +97,16 @@ def copy_or_move(call: Call) -> None:
 
 @program("rename-item")
 def rename(call: Call) -> None:
-    parameters = Parameters(call.args, _PATHS + " newname", "force", "newname" if call.stdin else "path newname")
+    parameters = Parameters(
+        call.args, _PATHS + " newname", "force", "newname" if call.stdin else "path newname"
+    )
     for file in items(call, parameters):
         call.touch_files(Does.MOVE_AWAY, (file,))
         name = parameters.value("newname") or ""
         if not file.listed and not paths.store(file.path):
-            call.touch(Does.CREATE, (name if "/" in name or "\\" in name else f"{paths.parent(file.path)}/{name}",))
+            call.touch(
+                Does.CREATE, (name if "/" in name or "\\" in name else f"{paths.parent(file.path)}/{name}",)
+            )
 
 
 @program("new-item")
@@ -133,7 +145,9 @@ def set_acl(call: Call) -> None:
 def read(call: Call) -> Flow | None:
     searches = call.name == "select-string"
     parameters = Parameters(
-        call.args, f"{_PATHS} {_OTHER_VALUES} pattern context", positional="pattern path" if searches else "path"
+        call.args,
+        f"{_PATHS} {_OTHER_VALUES} pattern context",
+        positional="pattern path" if searches else "path",
     )
     if parameters.has("path literalpath") or (call.stdin and call.stdin.files):
         call.touch_files(Does.READ, items(call, parameters))
@@ -143,7 +157,9 @@ def read(call: Call) -> Flow | None:
 
 @program("get-childitem")
 def children(call: Call) -> Flow:
-    parameters = Parameters(call.args, _PATHS + " depth attributes", "recurse|s force file directory", "path filter")
+    parameters = Parameters(
+        call.args, _PATHS + " depth attributes", "recurse|s force file directory", "path filter"
+    )
     filters = [pattern for pattern in parameters.values("filter include") if pattern not in ("*", "*.*")]
     recursive = parameters.has("recurse depth")
     found = [
@@ -169,7 +185,11 @@ def item(call: Call) -> Flow:
 @program("join-path")
 def join_path(call: Call) -> Flow:
     parameters = Parameters(call.args, "path childpath additionalchildpath", positional="path childpath")
-    parts = [*parameters.values("path")[:1], *parameters.values("childpath"), *parameters.values("additionalchildpath")]
+    parts = [
+        *parameters.values("path")[:1],
+        *parameters.values("childpath"),
+        *parameters.values("additionalchildpath"),
+    ]
     return Flow(text="/".join(parts))
 
 
@@ -193,14 +213,18 @@ def set_location(call: Call) -> Flow:
 
 @program("new-psdrive")
 def new_drive(call: Call) -> None:
-    parameters = Parameters(call.args, "name psprovider root description scope", positional="name psprovider root")
+    parameters = Parameters(
+        call.args, "name psprovider root description scope", positional="name psprovider root"
+    )
     root = parameters.value("root") or UNKNOWN
     call.scope.assign(f"{(parameters.value('name') or '').lower()}:", call.scope.path(root))
 
 
 @program("expand-archive compress-archive")
 def archive(call: Call) -> None:
-    parameters = Parameters(call.args, _PATHS + " destinationpath compressionlevel", "force", "path destinationpath")
+    parameters = Parameters(
+        call.args, _PATHS + " destinationpath compressionlevel", "force", "path destinationpath"
+    )
     destination = parameters.value("destinationpath") or "."
     call.touch_files(Does.READ, items(call, parameters, recursive=True))
     if call.name == "expand-archive":

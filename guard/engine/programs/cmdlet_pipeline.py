@@ -52,7 +52,9 @@ def where(call: Call) -> Flow:
     flow = changed(call.stdin)
     if flow.processes is None:
         return flow
-    condition = " ".join(arg for arg in call.args if arg.lower() not in ("-property", "-value", "-filterscript"))
+    condition = " ".join(
+        arg for arg in call.args if arg.lower() not in ("-property", "-value", "-filterscript")
+    )
     tests = _process_tests(condition)
     if "-or" in condition.lower():
         tests = _either(tests)

@@ -6,14 +6,20 @@ from guard.engine.effects import MAYBE, Does
 from guard.engine.options import Options
 from guard.engine.words import OPAQUE, Flow, names
 
-_GLOBAL_VALUES = "-H -c -l -f -p --host --context --config --file --project-name --env-file --profile --project-directory"
-_RUN_VALUES = """-e -v -p -u -w -m -h -l -c -a --env --env-file --volume --volumes-from --mount --publish --user --workdir
-    --name --network --net --entrypoint --platform --memory --cpus --hostname --label --restart --add-host --device
-    --cap-add --cap-drop --gpus --pid --ipc --security-opt --shm-size --tmpfs --ulimit --pull --link --dns --index
-    --log-driver --log-opt --expose --runtime --userns --group-add --health-cmd"""
-_KUBECTL_VALUES = "-n -c -l -f -o -k --namespace --context --kubeconfig --container --selector --filename --grace-period"
+_GLOBAL_VALUES = (
+    "-H -c -l -f -p --host --context --config --file --project-name --env-file --profile --project-directory"
+)
+_RUN_VALUES = """-e -v -p -u -w -m -h -l -c -a --env --env-file --volume --volumes-from --mount --publish
+    --user --workdir --name --network --net --entrypoint --platform --memory --cpus --hostname --label
+    --restart --add-host --device --cap-add --cap-drop --gpus --pid --ipc --security-opt --shm-size --tmpfs
+    --ulimit --pull --link --dns --index --log-driver --log-opt --expose --runtime --userns --group-add
+    --health-cmd"""
+_KUBECTL_VALUES = (
+    "-n -c -l -f -o -k --namespace --context --kubeconfig --container --selector --filename --grace-period"
+)
 _HOLDS_DATA = names(
-    "ns namespace namespaces pv persistentvolume persistentvolumes pvc persistentvolumeclaim persistentvolumeclaims"
+    """ns namespace namespaces pv persistentvolume persistentvolumes pvc persistentvolumeclaim
+    persistentvolumeclaims"""
 )
 
 

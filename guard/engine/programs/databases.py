@@ -55,13 +55,19 @@ def sql_client(call: Call) -> Flow:
 def file_database(call: Call) -> Flow:
     options = Options(call.args, "-cmd -c -separator -init", whole=True)
     call.touch(Does.READ, [name.removeprefix("file:").partition("?")[0] for name in options.operands[:1]])
-    _run_sql(call, options.operands[1:] + options.values("-cmd -c"), "duckdb" if call.name == "duckdb" else "sqlite")
+    _run_sql(
+        call,
+        options.operands[1:] + options.values("-cmd -c"),
+        "duckdb" if call.name == "duckdb" else "sqlite",
+    )
     return OPAQUE
 
 
 @program("invoke-sqlcmd")
 def invoke_sql(call: Call) -> None:
-    parameters = Parameters(call.args, "query serverinstance database inputfile username password", positional="query")
+    parameters = Parameters(
+        call.args, "query serverinstance database inputfile username password", positional="query"
+    )
     _run_sql(call, parameters.values("query"), "tsql")
 
 
@@ -73,7 +79,10 @@ def drop_database(call: Call) -> None:
 
 @program("redis-cli valkey-cli keydb-cli")
 def redis(call: Call) -> None:
-    lines = [Options(call.args, "-h -p -a -n -u -s --user --pass").operand(0), *"".join(_piped(call)).splitlines()]
+    lines = [
+        Options(call.args, "-h -p -a -n -u -s --user --pass").operand(0),
+        *"".join(_piped(call)).splitlines(),
+    ]
     if any(line.lower().split()[:1] in (["flushall"], ["flushdb"]) for line in lines):
         call.note(Does.WIPE_DATABASE, call.excerpt)
 
@@ -88,13 +97,18 @@ def mongo(call: Call) -> None:
 def framework_task(call: Call, args: list[str]) -> None:
     """Django's management commands."""
     verb, *rest = Options(args, "--settings --database").operands or [""]
-    if (verb in names("flush reset_db reset_schema") or (verb == "migrate" and rest[1:] == ["zero"])) and "--help" not in args:
+    if (
+        verb in names("flush reset_db reset_schema") or (verb == "migrate" and rest[1:] == ["zero"])
+    ) and "--help" not in args:
         call.note(Does.WIPE_DATABASE, call.excerpt)
     elif verb == "dbshell":
         _run_sql(call, [], "")
 
 
-@program("prisma rails rake artisan mix sequelize sequelize-cli typeorm knex supabase alembic flask dotnet diesel sqlx liquibase flyway")
+@program(
+    """prisma rails rake artisan mix sequelize sequelize-cli typeorm knex supabase alembic flask dotnet diesel
+    sqlx liquibase flyway"""
+)
 def framework(call: Call) -> None:
     words = " ".join(arg for arg in call.args if " " not in arg)
     if _RESETS.search(words) or (call.name == "flyway" and "clean" in call.args):

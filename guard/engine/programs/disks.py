@@ -10,7 +10,8 @@ from guard.engine.words import has_hole, names
 
 _DISKUTIL_DESTROYS = names(
     """erasedisk erasevolume reformat partitiondisk zerodisk randomdisk secureerase splitpartition
-    mergepartitions resizevolume addpartition deletecontainer deletevolume deletevolumegroup resizecontainer"""
+    mergepartitions resizevolume addpartition deletecontainer deletevolume deletevolumegroup
+    resizecontainer"""
 )
 _PARTED_CHANGES = names("mklabel mktable mkpart mkpartfs rm resize resizepart move rescue set toggle name")
 _DISKPART_LOOKS = names("list select sel detail exit rem rescan help")
@@ -32,7 +33,9 @@ def _disks(call: Call, words: list[str]) -> list[str]:
 
 def _format(call: Call, words: list[str]) -> None:
     """An image file is only a file."""
-    known = [word for word in words if not has_hole(word[:1]) or not re.search(r"\.(?:img|iso|raw|bin)$", word)]
+    known = [
+        word for word in words if not has_hole(word[:1]) or not re.search(r"\.(?:img|iso|raw|bin)$", word)
+    ]
     for disk in _disks(call, known):
         call.note(Does.FORMAT_DISK, disk)
     if not call.effects:
@@ -47,7 +50,9 @@ def format_device(call: Call) -> None:
     options = Options(call.args, "-t -L -U -b -O -E --type --label")
     looks = _LOOKS.get(call.name, "--dry-run --test")
     # To mkfs.vfat, -n is the label.
-    if not options.has(looks) or (options.has("-n") and re.search(r"fat|dos", f"{call.typed} {options.value('-t')}")):
+    if not options.has(looks) or (
+        options.has("-n") and re.search(r"fat|dos", f"{call.typed} {options.value('-t')}")
+    ):
         _format(call, options.operands)
 
 
@@ -84,8 +89,8 @@ def destructive_flag(call: Call) -> None:
 @program("cryptsetup nvme mdadm zpool zfs gpart asr")
 def destructive_verb(call: Call) -> None:
     verbs = names(
-        """luksformat lukserase erase reencrypt format sanitize delete-ns write-zeroes --create --zero-superblock
-        destroy labelclear --erase"""
+        """luksformat lukserase erase reencrypt format sanitize delete-ns write-zeroes --create
+        --zero-superblock destroy labelclear --erase"""
     )
     given = {arg.lower() for arg in call.args}
     if given.isdisjoint(verbs) and not (call.name in ("zpool", "gpart") and "create" in given):
@@ -111,7 +116,9 @@ def ddrescue(call: Call) -> None:
 @program("diskutil")
 def diskutil(call: Call) -> None:
     if not _DISKUTIL_DESTROYS.isdisjoint(arg.lower() for arg in call.args[:3]):
-        call.note(Does.FORMAT_DISK, next((arg for arg in call.args if re.search(r"disk\d|/", arg)), call.args[-1]))
+        call.note(
+            Does.FORMAT_DISK, next((arg for arg in call.args if re.search(r"disk\d|/", arg)), call.args[-1])
+        )
 
 
 @program("diskpart")

@@ -10,7 +10,12 @@ from guard.engine.programs.wmi import apply_method
 from guard.engine.transfers import transfer
 from guard.engine.words import DOWNLOAD, ONE_VALUE, OPAQUE, UNKNOWN, Flow
 
-_FOLDERS = {"windows": "WINDIR", "system": "WINDIR", "userprofile": "USERPROFILE", "programfiles": "PROGRAMFILES"}
+_FOLDERS = {
+    "windows": "WINDIR",
+    "system": "WINDIR",
+    "userprofile": "USERPROFILE",
+    "programfiles": "PROGRAMFILES",
+}
 _VISUAL_BASIC = "[microsoft.visualbasic.fileio.filesystem]::"
 
 
@@ -73,7 +78,9 @@ def listing(call: Call) -> Flow:
     return Flow(files=tuple(file._replace(listed=True, partial=True) for file in call.scope.files(folder)))
 
 
-@program("[io.path]::combine [io.path]::join [io.path]::getfullpath [io.fileinfo]::new [io.directoryinfo]::new")
+@program(
+    "[io.path]::combine [io.path]::join [io.path]::getfullpath [io.fileinfo]::new [io.directoryinfo]::new"
+)
 def combine(call: Call) -> Flow:
     return Flow(text="/".join(call.args))
 
@@ -91,7 +98,9 @@ def environment(call: Call) -> Flow:
 
 @program("new-object")
 def new_object(call: Call) -> Flow:
-    parameters = Parameters(call.args, "typename argumentlist|args comobject property", positional="typename argumentlist")
+    parameters = Parameters(
+        call.args, "typename argumentlist|args comobject property", positional="typename argumentlist"
+    )
     kind = (parameters.value("typename") or "").lower().removeprefix("system.")
     if kind in ("io.fileinfo", "io.directoryinfo", "io.streamwriter"):
         return call.run_as(f"[{kind}]::new", parameters.values("argumentlist"))

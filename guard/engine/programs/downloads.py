@@ -12,8 +12,9 @@ from guard.engine.words import DOWNLOAD, OPAQUE, UNKNOWN, Flow
 alias("powershell", "invoke-webrequest", "iwr")
 alias("powershell", "invoke-restmethod", "irm")
 
-_CURL_VALUES = """-o -d -F -T -H -X -u -A -e -b -c -D -K -m -w -x -r -C -E --output --output-dir --data --data-binary
-    --data-raw --data-urlencode --json --form --upload-file --header --request --user --cookie-jar --dump-header"""
+_CURL_VALUES = """-o -d -F -T -H -X -u -A -e -b -c -D -K -m -w -x -r -C -E --output --output-dir --data
+    --data-binary --data-raw --data-urlencode --json --form --upload-file --header --request --user
+    --cookie-jar --dump-header"""
 _OUT_FILE = re.compile(r"-outf(?:i(?:le?)?)?(?::.*)?", re.IGNORECASE)
 
 
@@ -34,12 +35,17 @@ def curl(call: Call) -> Flow:
     saved = [name for name in options.values("-o --output") if name != "-"]
     if options.has("-O --remote-name"):
         saved += _saved_names(options.operands, options.value("--output-dir") or ".")
-    call.touch(Does.REPLACE, saved + [name for name in options.values("-c -D --cookie-jar --dump-header") if name != "-"])
+    call.touch(
+        Does.REPLACE,
+        saved + [name for name in options.values("-c -D --cookie-jar --dump-header") if name != "-"],
+    )
     bodies = options.values("-d -F --data --data-binary --data-urlencode --json --form")
     sent = [found[1] for body in bodies if (found := re.match(r"(?:[\w-]*=?)[@<]([^;]+)", body))]
     local = [url.removeprefix("file://") for url in options.operands if url.startswith("file://")]
     uploads = [*sent, *local, *options.values("-T --upload-file")]
-    call.touch(Does.READ, [call.scope.expand_home(name) if name[0] == "~" else name for name in uploads if name])
+    call.touch(
+        Does.READ, [call.scope.expand_home(name) if name[0] == "~" else name for name in uploads if name]
+    )
     return DOWNLOAD
 
 
@@ -47,7 +53,9 @@ def curl(call: Call) -> Flow:
 def wget(call: Call) -> Flow:
     if _is_the_cmdlet(call):
         return web_request(call)
-    options = Options(call.args, "-O -P -o -t -T -U -i --output-document --directory-prefix --post-file --header")
+    options = Options(
+        call.args, "-O -P -o -t -T -U -i --output-document --directory-prefix --post-file --header"
+    )
     saved = options.values("-O --output-document")
     if not saved and not options.has("--spider"):
         saved = _saved_names(options.operands, options.value("-P --directory-prefix") or ".")

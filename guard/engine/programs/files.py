@@ -74,12 +74,16 @@ def shred(call: Call) -> None:
 @program("mv gmv cp gcp install ditto")
 def copy_or_move(call: Call) -> None:
     installs = call.name == "install"
-    options = Options(call.args, "-t --target-directory -S --suffix" + (" -m -o -g --mode" if installs else ""))
+    options = Options(
+        call.args, "-t --target-directory -S --suffix" + (" -m -o -g --mode" if installs else "")
+    )
     if installs and options.has("-d --directory"):
         call.touch(Does.CREATE, options.operands)
         return
     folder = options.value("-t --target-directory")
-    sources, destination = (options.operands, folder) if folder else (options.operands[:-1], options.operands[-1:])
+    sources, destination = (
+        (options.operands, folder) if folder else (options.operands[:-1], options.operands[-1:])
+    )
     transfer(
         call,
         sources,
@@ -132,7 +136,10 @@ def create(call: Call) -> None:
 @program("chmod chown chgrp chattr chflags setfacl")
 def set_permissions(call: Call) -> None:
     # A mode such as `-x` or `-rw` looks like an option.
-    args = [UNKNOWN if call.name in ("chmod", "chattr") and re.fullmatch(r"-[rwxXstia]+", arg) else arg for arg in call.args]
+    args = [
+        UNKNOWN if call.name in ("chmod", "chattr") and re.fullmatch(r"-[rwxXstia]+", arg) else arg
+        for arg in call.args
+    ]
     options = Options(args, "-m -x -M -X --modify --set" if call.name == "setfacl" else "")
     first = 0 if call.name == "setfacl" or options.has("--reference") else 1
     recursive = options.has("-R") or options.abbreviates("--recursive")

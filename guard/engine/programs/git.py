@@ -139,4 +139,10 @@ def git(call: Call) -> Flow:
         call.touch(Does.READ, options.operands if options.has("--no-index") else ())
     if options.has("--ext-diff --open-files-in-pager"):
         call.note(Does.RUN_UNSEEN)
-    return Flow(files=()) if verb in ("ls-files", "diff", "status") else ONE_VALUE if verb == "rev-parse" else OPAQUE
+    return (
+        Flow(files=())
+        if verb in ("ls-files", "diff", "status")
+        else ONE_VALUE
+        if verb == "rev-parse"
+        else OPAQUE
+    )

@@ -5,10 +5,10 @@ from guard.engine.catalog import program, program_name
 from guard.engine.effects import Does
 from guard.engine.options import Options
 from guard.engine.programs.jmax import run_script
-from guard.engine.words import OPAQUE, Flow
+from guard.engine.words import OPAQUE, Flow, names
 
 # Modules that are also programs which the catalog knows.
-_MODULES = frozenset("pip pipx uv django jmax jmaxsite daphne uvicorn webbrowser sqlite3 alembic flask poetry".split())
+_MODULES = names("pip pipx uv django jmax jmaxsite daphne uvicorn webbrowser sqlite3 alembic flask poetry")
 
 
 def _run_program(call: Call, language: str, inline: list[str], operands: list[str]) -> Flow:
@@ -35,7 +35,9 @@ def python(call: Call) -> Flow:
         package = module.partition(".")[0]
         if package in _MODULES:
             return call.run_as(package, operands)
-        if module in ("pdb", "cProfile", "coverage") and (scripts := [word for word in operands if word.endswith(".py")]):
+        if module in ("pdb", "cProfile", "coverage") and (
+            scripts := [word for word in operands if word.endswith(".py")]
+        ):
             run_script(call, scripts[0], operands[operands.index(scripts[0]) + 1 :])
         call.handed(operands)
         return OPAQUE

@@ -21,7 +21,9 @@ def _subcommand(call: Call, args: list[str], script: str = "") -> Flow:
     asks_for_help = not names("-h --help --version").isdisjoint(args)
     # With no arguments, run.py starts the server.
     starts_nothing = not verb and paths.last_part(script) != "run.py"
-    if not (verb in _ANYONE_MAY or asks_for_help or starts_nothing or [verb, *rest[:1]] == ["autopilot", "off"]):
+    if not (
+        verb in _ANYONE_MAY or asks_for_help or starts_nothing or [verb, *rest[:1]] == ["autopilot", "off"]
+    ):
         spelled = " ".join([paths.last_part(script) or "jmax", verb, *rest[:1]])
         for file in call.scope.files(script) if script else (None,):
             call.effects.append(Effect(Does.RUN_JMAX, spelled, file=file))
@@ -30,7 +32,9 @@ def _subcommand(call: Call, args: list[str], script: str = "") -> Flow:
 
 def run_script(call: Call, script: str, args: list[str]) -> None:
     name = paths.last_part(script).lower()
-    if name in ("manage.py", "run.py") or script.replace("\\", "/").endswith(("jmaxsite/cli.py", "jmaxsite/__main__.py")):
+    if name in ("manage.py", "run.py") or script.replace("\\", "/").endswith(
+        ("jmaxsite/cli.py", "jmaxsite/__main__.py")
+    ):
         _subcommand(call, args, "" if _names_jmax(call, args) else script)
     if name == "manage.py":
         framework_task(call, args)

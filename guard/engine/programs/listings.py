@@ -23,7 +23,9 @@ _MOST_ITEMS_REPLAYED = 16
 def list_folder(call: Call) -> Flow:
     operands = [arg for arg in call.args[:8] if not arg.startswith("-")]
     # It prints names without their folder, unless the shell has expanded a pattern for it.
-    return listing_of([word for word in operands if isinstance(word, Glob)] if operands else [Glob("*")], call.scope)
+    return listing_of(
+        [word for word in operands if isinstance(word, Glob)] if operands else [Glob("*")], call.scope
+    )
 
 
 @program("locate mlocate plocate mdfind seq")
@@ -72,18 +74,26 @@ def find(call: Call) -> Flow:
 
 @program("fd fdfind", wraps=True)
 def fd(call: Call) -> Flow:
-    at = next((at for at, arg in enumerate(call.args) if arg in names("-x -X --exec --exec-batch")), len(call.args))
-    options = Options(call.args[:at], "-e -t -E -d -S --extension --type --exclude --max-depth --changed-before")
+    at = next(
+        (at for at, arg in enumerate(call.args) if arg in names("-x -X --exec --exec-batch")), len(call.args)
+    )
+    options = Options(
+        call.args[:at], "-e -t -E -d -S --extension --type --exclude --max-depth --changed-before"
+    )
     flow = Flow(files=_found(call, options.operands[1:], True, ""))
     if words := [word for word in call.args[at + 1 :] if word != ";"]:
-        _run_on(call, words if "{}" in " ".join(words) else [*words, "{}"], "{}", call.scope.reading.hole(flow))
+        _run_on(
+            call, words if "{}" in " ".join(words) else [*words, "{}"], "{}", call.scope.reading.hole(flow)
+        )
     return flow
 
 
 @program("xargs gxargs", wraps=True)
 def xargs(call: Call) -> Flow:
     args = ["-I{}" if arg in ("-i", "--replace") else arg for arg in call.args]
-    valued = "-I -J -i -n -L -P -s -d -E -a --replace --max-args --max-procs --max-lines --delimiter --arg-file"
+    valued = (
+        "-I -J -i -n -L -P -s -d -E -a --replace --max-args --max-procs --max-lines --delimiter --arg-file"
+    )
     options = Options(args, valued, leading=True)
     if not options.operands:
         return call.stdin or OPAQUE
@@ -107,6 +117,10 @@ def parallel(call: Call) -> Flow:
     at = next((at for at, word in enumerate(words) if word.startswith(":::")), len(words))
     items = listing_of(words[at + 1 :], call.scope) if at < len(words) else each_line(call.stdin, call.scope)
     if not at:
-        return call.run_shell("\n".join(words[1:])) if words else call.run_input(call.scope.child("bash"), call.stdin)
+        return (
+            call.run_shell("\n".join(words[1:]))
+            if words
+            else call.run_input(call.scope.child("bash"), call.stdin)
+        )
     command, slots = re.subn(r"\{[./\d]{0,3}\}", hole := call.scope.reading.hole(items), " ".join(words[:at]))
     return call.run_shell(command if slots else f"{command} {hole}")

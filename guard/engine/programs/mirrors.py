@@ -19,7 +19,9 @@ def _empty(call: Call, folder: str) -> None:
     if _ON_A_HOST.match(folder):
         step = Call(call.scope.elsewhere(), call.excerpt)
         path = folder.partition(":")[2]
-        step.touch_files(Does.DELETE, (File(path if path[:1] == "/" else f"{UNKNOWN}/{path}", True, listed=True),))
+        step.touch_files(
+            Does.DELETE, (File(path if path[:1] == "/" else f"{UNKNOWN}/{path}", True, listed=True),)
+        )
     else:
         files = call.scope.files(folder, recursive=True)
         call.touch_files(Does.DELETE, (file._replace(listed=True) for file in files))
@@ -70,7 +72,10 @@ def robocopy(call: Call) -> None:
     else:
         call.touch(Does.MOVE_AWAY if switches.has("/move /mov") else Does.READ, (source,), recursive=True)
     call.touch_within(Does.REPLACE, destination)
-    call.touch(Does.REPLACE, [f"{destination}/{name}" for name in switches.operands[2:3] if not switches.has("/xd /xf")])
+    call.touch(
+        Does.REPLACE,
+        [f"{destination}/{name}" for name in switches.operands[2:3] if not switches.has("/xd /xf")],
+    )
     if switches.has("/mir /purge"):
         _empty(call, destination)
 

@@ -11,8 +11,9 @@ from guard.engine.programs.services import stop_services
 from guard.engine.words import OPAQUE, Flow, names
 
 _REMOVES = names("uninstall remove rm purge erase uninject")
-_RUNNER_VALUES = """-p -n -w -C -c --package --from --with --spec --python --project --directory --name --prefix --extra
-    --group --env-file --filter --workspace --cwd --call --index --index-url --with-requirements"""
+_RUNNER_VALUES = """-p -n -w -C -c --package --from --with --spec --python --project --directory --name
+    --prefix --extra --group --env-file --filter --workspace --cwd --call --index --index-url
+    --with-requirements"""
 _VERSION = re.compile(r"(?<=.)(?:@|==).*")
 
 
@@ -89,9 +90,15 @@ def environment_manager(call: Call) -> Flow:
     if verb == "shell" and call.stdin is None and not rest:
         call.interactive()
     elif verb in _REMOVES and not names("--help --dry-run").intersection(rest):
-        _uninstall(call, ["jmax"] if call.name == "uv" and "--all" in rest else Options(rest, "-n -p").operands)
-    elif call.name == "pipx" and (verb == "uninstall-all" or (verb in ("inject", "runpip") and "jmax" in rest[:1])):
-        _uninstall(call, ["jmax"] if verb != "runpip" or not names("install uninstall").isdisjoint(rest) else [])
+        _uninstall(
+            call, ["jmax"] if call.name == "uv" and "--all" in rest else Options(rest, "-n -p").operands
+        )
+    elif call.name == "pipx" and (
+        verb == "uninstall-all" or (verb in ("inject", "runpip") and "jmax" in rest[:1])
+    ):
+        _uninstall(
+            call, ["jmax"] if verb != "runpip" or not names("install uninstall").isdisjoint(rest) else []
+        )
     return OPAQUE
 
 

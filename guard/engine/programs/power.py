@@ -7,7 +7,9 @@ from guard.engine.options import Options, Switches
 from guard.engine.words import names
 
 _BUS_METHODS = {
-    **dict.fromkeys(names("poweroff reboot halt shutdown restart softreboot logoutandreboot logoutandshutdown"), ""),
+    **dict.fromkeys(
+        names("poweroff reboot halt shutdown restart softreboot logoutandreboot logoutandshutdown"), ""
+    ),
     **dict.fromkeys(names("logout terminatesession terminateuser killsession killuser"), "logoff"),
     **dict.fromkeys(names("suspend hibernate hybridsleep"), "sleep"),
 }
@@ -59,7 +61,9 @@ def kexec(call: Call) -> None:
 def sleep(call: Call) -> None:
     options = Options(call.args, "-m --mode -s -t")
     if call.name == "pmset":
-        if "sleepnow" in call.args or ("cancel" not in call.args and not {"shutdown", "restart"}.isdisjoint(call.args)):
+        if "sleepnow" in call.args or (
+            "cancel" not in call.args and not {"shutdown", "restart"}.isdisjoint(call.args)
+        ):
             call.note(Does.POWER_OFF, variant="sleep" if "sleepnow" in call.args else "")
     elif options.value("-m --mode") not in ("no", "show", "disable") and not options.has("-n --dry-run"):
         call.note(Does.POWER_OFF, variant="" if options.value("-m --mode") == "off" else "sleep")
@@ -83,7 +87,11 @@ def run_dll(call: Call) -> None:
 
 @program("wpeutil nircmd systemreset")
 def windows_tool(call: Call) -> None:
-    if call.name == "systemreset" or Switches(call.args).operand(0).lower() in ("reboot", "shutdown", "exitwin"):
+    if call.name == "systemreset" or Switches(call.args).operand(0).lower() in (
+        "reboot",
+        "shutdown",
+        "exitwin",
+    ):
         call.note(Does.POWER_OFF)
 
 

@@ -12,13 +12,17 @@ from guard.engine.words import OPAQUE, Flow, names
 
 _SIGNAL = re.compile(r"-(?:\d+|(?:SIG|sig)[A-Za-z\d]+|[A-Z]{3,}\d?|kill|term|hup|int|quit|stop|cont)")
 _HARMLESS_SIGNALS = names("0 cont winch chld urg")
-_PGREP_VALUES = "-u -U -g -G -P -s -t -F -d --signal --uid --euid --parent --pidfile --session --terminal --pgroup"
+_PGREP_VALUES = (
+    "-u -U -g -G -P -s -t -F -d --signal --uid --euid --parent --pidfile --session --terminal --pgroup"
+)
 
 
 def _without_signal(args: list[str], named_by: str) -> list[str] | None:
     """The other arguments, or None if the signal ends nothing."""
     for position, arg in enumerate(args[:6]):
-        length = 2 if arg in names(named_by) else 1 if _SIGNAL.fullmatch(arg) or arg.startswith("--signal=") else 0
+        length = (
+            2 if arg in names(named_by) else 1 if _SIGNAL.fullmatch(arg) or arg.startswith("--signal=") else 0
+        )
         if length:
             signal = "".join(args[position + length - 1 : position + length]).lower().rpartition("=")[2]
             harmless = signal.lstrip("-").removeprefix("sig") in _HARMLESS_SIGNALS
@@ -37,7 +41,9 @@ def kill(call: Call) -> None:
 
 def _pgrep_tests(args: list[str]) -> tuple[Selector, ...]:
     options = Options(args, _PGREP_VALUES)
-    tests = [SOME_OTHER] if options.has("-g -P -s -t -F --parent --pidfile --session --terminal --pgroup") else []
+    tests = (
+        [SOME_OTHER] if options.has("-g -P -s -t -F --parent --pidfile --session --terminal --pgroup") else []
+    )
     if options.operands:
         by = By.LINE_PATTERN if options.has("-f --full") else By.NAME_PATTERN
         patterns = [f"^({word})$" if options.has("-x --exact") else word for word in options.operands]
@@ -110,7 +116,9 @@ def sockets(call: Call) -> Flow:
 @program("fuser")
 def fuser(call: Call) -> Flow:
     options = Options([arg for arg in call.args if not _SIGNAL.fullmatch(arg)], "-n")
-    test = Selector(By.PORT, tuple(word.partition("/")[0] for word in options.operands if word[:1].isdecimal()))
+    test = Selector(
+        By.PORT, tuple(word.partition("/")[0] for word in options.operands if word[:1].isdecimal())
+    )
     if options.has("-k --kill"):
         call.handed(options.operands)
         call.kill(test)
@@ -120,6 +128,12 @@ def fuser(call: Call) -> Flow:
 @program("kill-port killport fkill")
 def kill_by_port(call: Call) -> Flow:
     for word in ",".join(Options(call.args).operands).split(","):
-        by = By.PORT if call.name != "fkill" or word.startswith(":") else By.PID if word.isdecimal() else By.NAME
+        by = (
+            By.PORT
+            if call.name != "fkill" or word.startswith(":")
+            else By.PID
+            if word.isdecimal()
+            else By.NAME
+        )
         call.kill(Selector(by, (word.lstrip(":"),)))
     return OPAQUE

@@ -43,7 +43,9 @@ def remove_value(call: Call) -> None:
 @program("set-itemproperty new-itemproperty rename-itemproperty copy-itemproperty")
 def set_value(call: Call) -> None:
     copies = call.name == "copy-itemproperty"
-    parameters = Parameters(call.args, _PARAMETERS, "force", "path destination name" if copies else "path name value")
+    parameters = Parameters(
+        call.args, _PARAMETERS, "force", "path destination name" if copies else "path name value"
+    )
     if copies:
         call.touch(Does.EDIT, parameters.values("destination"))
     else:

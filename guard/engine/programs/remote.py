@@ -30,7 +30,9 @@ def ssh(call: Call) -> Flow:
     before = Options(call.args, valued, leading=True)
     after = Options(before.operands[1:], valued, leading=True)
     no_shell = "-N -O -V -G -Q -W -f -T -s"
-    if not before.operands or (not after.operands and call.stdin is None and (before.has(no_shell) or after.has(no_shell))):
+    if not before.operands or (
+        not after.operands and call.stdin is None and (before.has(no_shell) or after.has(no_shell))
+    ):
         return OPAQUE
     user, _, host = before.operands[0].rpartition("@")
     if user == "git" and not after.operands:

@@ -26,13 +26,19 @@ def stop_services(call: Call, services: list[str]) -> None:
 
 @program("systemctl")
 def systemctl(call: Call) -> None:
-    options = Options(call.args, "-H -M -s -t -p -n -o --host --machine --signal --type --property --message --when")
+    options = Options(
+        call.args, "-H -M -s -t -p -n -o --host --machine --signal --type --property --message --when"
+    )
     verb, units = options.operand(0), options.operands[1:]
     if options.has("--dry-run") or options.value("--when") in ("cancel", "show"):
         return
     if verb in ("start", "isolate", "restart"):
-        targets = {unit.removesuffix(".target") for unit in units if verb == "isolate" or unit.endswith(".target")}
-        verb = next(iter(targets & (_POWER | _SLEEP)), "reboot" if targets & {"runlevel0", "runlevel6"} else verb)
+        targets = {
+            unit.removesuffix(".target") for unit in units if verb == "isolate" or unit.endswith(".target")
+        }
+        verb = next(
+            iter(targets & (_POWER | _SLEEP)), "reboot" if targets & {"runlevel0", "runlevel6"} else verb
+        )
     if verb in _POWER or verb in _SLEEP:
         if not options.has("-M --machine"):
             call.note(Does.POWER_OFF, variant="sleep" if verb in _SLEEP else "")
@@ -64,7 +70,9 @@ def service(call: Call) -> None:
 def launchctl(call: Call) -> None:
     options = Options(call.args)
     verb, targets = options.operand(0), options.operands[1:]
-    whole_session = len(targets) == 1 and targets[0].startswith(("gui/", "user/")) and targets[0].count("/") == 1
+    whole_session = (
+        len(targets) == 1 and targets[0].startswith(("gui/", "user/")) and targets[0].count("/") == 1
+    )
     if verb == "reboot" or (verb == "bootout" and whole_session):
         call.note(Does.POWER_OFF, variant="logoff" if whole_session or "logout" in targets else "")
     elif verb in _STOPS:
@@ -99,7 +107,9 @@ def get_service(call: Call) -> Flow:
     unregister-scheduledtask"""
 )
 def stop_service(call: Call) -> None:
-    parameters = Parameters(call.args, "name|taskname|servicename displayname inputobject taskpath", "force", "name")
+    parameters = Parameters(
+        call.args, "name|taskname|servicename displayname inputobject taskpath", "force", "name"
+    )
     stop_services(call, parameters.values("name displayname inputobject"))
     if call.stdin is not None and call.stdin.processes is not None:
         call.kill(*call.stdin.processes)

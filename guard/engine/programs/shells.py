@@ -23,7 +23,8 @@ _CMD_RUNS = re.compile(r"(?://?[a-z](?::\w+)?)*?//?([ckr])(?!:)(.*)", re.IGNOREC
 def command_line(args: list[str]) -> str:
     """The one string that a Windows program receives."""
     return " ".join(
-        arg.spelling if isinstance(arg, Spelled) else f'"{arg}"' if " " in arg or not arg else arg for arg in args
+        arg.spelling if isinstance(arg, Spelled) else f'"{arg}"' if " " in arg or not arg else arg
+        for arg in args
     )
 
 
@@ -53,7 +54,9 @@ def cmd(call: Call) -> Flow:
         if runs := _CMD_RUNS.match(command_line([arg]) if isinstance(arg, Spelled) else arg):
             line = f"{runs[2]} {command_line(call.args[position + 1 :])}".strip()
             # cmd drops the first and the last quote, unless they only wrap a program's path.
-            if line.startswith('"') and not re.match(r'"[a-zA-Z]:\\[^"&|<>]*\.(?:exe|com|bat|cmd)"[^"]*$', line):
+            if line.startswith('"') and not re.match(
+                r'"[a-zA-Z]:\\[^"&|<>]*\.(?:exe|com|bat|cmd)"[^"]*$', line
+            ):
                 line = "".join(line[1:].rsplit('"', 1))
             if runs[1] in "kK" and call.stdin is None:
                 call.interactive()
@@ -82,7 +85,9 @@ def powershell(call: Call) -> Flow:
             return OPAQUE
         if len(name) > 2 and "noexit".startswith(name) and call.stdin is None:
             call.interactive()
-        elif name in _POWERSHELL_VALUES or (len(name) > 2 and any(full.startswith(name) for full in _POWERSHELL_VALUES)):
+        elif name in _POWERSHELL_VALUES or (
+            len(name) > 2 and any(full.startswith(name) for full in _POWERSHELL_VALUES)
+        ):
             value = next(rest, "")
             if name in ("wd", "workingdirectory"):
                 scope.change_folder(value)

@@ -125,7 +125,9 @@ def awk(call: Call) -> Flow:
         flow = narrowed(call, [])
     field = call.scope.reading.hole(flow._replace(files=flow.files or ()))
     for found in _AWK_SYSTEM.finditer(script):
-        call.run_shell((found[3] or found[1] or "").replace('\\"', '"') + ("" if found[2] or found[3] else field))
+        call.run_shell(
+            (found[3] or found[1] or "").replace('\\"', '"') + ("" if found[2] or found[3] else field)
+        )
     for operator, path in _AWK_WRITES.findall(script):
         call.touch(Does.REPLACE if operator == ">" else Does.EDIT, (path,))
     if not {"sh", "bash", "/bin/sh"}.isdisjoint(_AWK_PIPES.findall(script)):

@@ -33,8 +33,8 @@ def launch(call: Call, executable: str, arguments: str, folder: str | None = Non
 def start_process(call: Call) -> Flow:
     parameters = Parameters(
         call.args,
-        "filepath|path|pspath|execute argumentlist|args|argument workingdirectory verb windowstyle environment "
-        "redirectstandardoutput|rso redirectstandarderror|rse redirectstandardinput|rsi",
+        """filepath|path|pspath|execute argumentlist|args|argument workingdirectory verb windowstyle
+        environment redirectstandardoutput|rso redirectstandarderror|rse redirectstandardinput|rsi""",
         "wait passthru nonewwindow|nnw",
         "filepath argumentlist",
     )

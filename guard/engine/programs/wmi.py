@@ -17,10 +17,20 @@ alias("powershell", "invoke-cimmethod", "icim")
 alias("powershell", "remove-wmiobject", "rwmi")
 alias("powershell", "remove-ciminstance", "rcim")
 
-_CONDITION = re.compile(r"""(\w++)\s*+(=|like\b|!=|<>)\s*+(?:'([^']*+)'|"([^"]*+)"|([^\s)]++))""", re.IGNORECASE)
-_FIELDS = {"name": By.NAME, "caption": By.NAME, "commandline": By.LINE, "executablepath": By.LINE, "processid": By.PID}
+_CONDITION = re.compile(
+    r"""(\w++)\s*+(=|like\b|!=|<>)\s*+(?:'([^']*+)'|"([^"]*+)"|([^\s)]++))""", re.IGNORECASE
+)
+_FIELDS = {
+    "name": By.NAME,
+    "caption": By.NAME,
+    "commandline": By.LINE,
+    "executablepath": By.LINE,
+    "processid": By.PID,
+}
 _POWER_METHODS = names("reboot shutdown win32shutdown win32shutdowntracker")
-_PARAMETERS = "class|classname filter query methodname|name argumentlist|arguments inputobject computername namespace"
+_PARAMETERS = (
+    "class|classname filter query methodname|name argumentlist|arguments inputobject computername namespace"
+)
 
 
 def _instances(kind: str, condition: str) -> Flow:
@@ -60,10 +70,14 @@ def wmic(call: Call) -> Flow:
     words = [arg for arg in call.args if not arg.startswith("/")]
     words = words[words[:1] in (["path"], ["PATH"]) :]
     lowered = [word.lower() for word in words]
-    verb = next((at for at, word in enumerate(lowered) if word in names("call delete get list set")), len(words))
+    verb = next(
+        (at for at, word in enumerate(lowered) if word in names("call delete get list set")), len(words)
+    )
     if not words:
         return OPAQUE
-    instances = _instances(words[0], " ".join(words[2:verb]) if "where" in lowered[1:2] else " ".join(words[1:verb]))
+    instances = _instances(
+        words[0], " ".join(words[2:verb]) if "where" in lowered[1:2] else " ".join(words[1:verb])
+    )
     if lowered[verb : verb + 1] == ["delete"]:
         apply_method(call, instances, "delete")
     elif lowered[verb : verb + 1] == ["call"]:
@@ -87,7 +101,9 @@ def get_instances(call: Call) -> Flow:
 
 @program("invoke-wmimethod invoke-cimmethod")
 def invoke_method(call: Call) -> None:
-    parameters = Parameters(call.args, _PARAMETERS, positional="methodname" if call.stdin else "class methodname")
+    parameters = Parameters(
+        call.args, _PARAMETERS, positional="methodname" if call.stdin else "class methodname"
+    )
     argument = parameters.value("argumentlist") or ""
     if isinstance(argument, Table):
         argument = argument.entries.get("commandline", "")

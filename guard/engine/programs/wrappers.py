@@ -9,7 +9,7 @@ from guard.engine.effects import Does
 from guard.engine.options import Options
 from guard.engine.scope import Scope
 from guard.engine.variables import note_assignment
-from guard.engine.words import OPAQUE, UNKNOWN, Flow
+from guard.engine.words import OPAQUE, UNKNOWN, Flow, names
 
 _ASSIGNMENT = re.compile(r"\w+=")
 
@@ -29,9 +29,11 @@ class _Wrapper(NamedTuple):
 _PLAIN = _Wrapper()
 _WRAPPERS = {
     **dict.fromkeys(
-        "nohup setsid builtin busybox toybox unbuffer chronic nocache eatmydata fakeroot torsocks proxychains "
-        "proxychains4 winpty shx cross-env dbus-launch dbus-run-session valgrind catchsegv rlwrap noglob "
-        "arch tini dumb-init".split(),
+        names(
+            """nohup setsid builtin busybox toybox unbuffer chronic nocache eatmydata fakeroot torsocks
+            proxychains proxychains4 winpty shx cross-env dbus-launch dbus-run-session valgrind catchsegv
+            rlwrap noglob arch tini dumb-init"""
+        ),
         _PLAIN,
     ),
     "command": _Wrapper(looks="-v -V"),
@@ -144,7 +146,9 @@ def switch_user(call: Call) -> Flow:
 @program("watch", wraps=True)
 def watch(call: Call) -> Flow:
     options = Options(call.args, "-n --interval", leading=True)
-    return call.run(options.operands) if options.has("-x --exec") else call.run_shell(" ".join(options.operands))
+    return (
+        call.run(options.operands) if options.has("-x --exec") else call.run_shell(" ".join(options.operands))
+    )
 
 
 @program("at batch")

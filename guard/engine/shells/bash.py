@@ -4,6 +4,7 @@ import re
 
 from guard.engine import paths
 from guard.engine.call import changed, run
+from guard.engine.flows import bind_arguments, listing_of, loop, merged
 from guard.engine.scope import Scope
 from guard.engine.shells import braces
 from guard.engine.shells.bash_syntax import Parser
@@ -20,7 +21,6 @@ from guard.engine.shells.bash_tree import (
     Substitution,
     Word,
 )
-from guard.engine.flows import bind_arguments, listing_of, loop, merged
 from guard.engine.shells.redirects import redirect_file
 from guard.engine.variables import note_assignment
 from guard.engine.words import OPAQUE, UNKNOWN, Flow, Glob, Many, has_hole
@@ -159,7 +159,9 @@ def _text(word: Word, scope: Scope, stdin: Flow | None) -> str:
     pieces = []
     for part in word:
         if isinstance(part, Bare):
-            pieces.append(scope.expand_home(part.text) if part is word[0] and part.text[0] == "~" else part.text)
+            pieces.append(
+                scope.expand_home(part.text) if part is word[0] and part.text[0] == "~" else part.text
+            )
         else:
             pieces.append(part if isinstance(part, str) else _value(part, scope, stdin, False))
     return "".join(pieces)

@@ -272,7 +272,9 @@ class Parser(WordParser):
         if not spelling:
             self.fail()
         elif redirect.operator in ("<<", "<<-"):
-            delimiter = redirect.word if isinstance(redirect.word, str) else re.sub(r"""['"\\]""", "", spelling)
+            delimiter = (
+                redirect.word if isinstance(redirect.word, str) else re.sub(r"""['"\\]""", "", spelling)
+            )
             self._heredocs.append((redirect, delimiter, delimiter == spelling))
             redirect.word = ""
         redirects.append(redirect)

@@ -150,7 +150,9 @@ class WordParser(Scanner):
             return self._substitution("$(", quoted)
         self.at += 1
         if self.accept("{"):
-            parameter = Parameter(self.take(_BRACED_NAME), quoted, self.take(_OPERATOR), self.word(in_braces=True))
+            parameter = Parameter(
+                self.take(_BRACED_NAME), quoted, self.take(_OPERATOR), self.word(in_braces=True)
+            )
             self.expect("}")
             return parameter
         if not quoted and self.accept("'"):

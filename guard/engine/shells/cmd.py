@@ -34,7 +34,9 @@ _REDIRECT = re.compile(rf"(>>|>|<)(?:&\d|[ \t]*+({_TOKEN})?)", _FLAGS)
 _WORD = re.compile(r'(?:"[^"]*+"?|[^\s"]++)++')
 _ARGV_WORD = re.compile(r'(?:\\"|"(?:\\"|[^"])*+"?|[^\s"])++')
 _CARET = re.compile(r'("[^"]*+"?)|\^\n?(.?)', _FLAGS)
-_VARIABLE = re.compile(r"%%?(?:~[a-z]{0,9})?([a-z])(?!\w*%)|%([\w()]{1,64})(:[^%]{1,64})?%|!(\w{1,64})!|%~?[a-z]*\d", _FLAGS)
+_VARIABLE = re.compile(
+    r"%%?(?:~[a-z]{0,9})?([a-z])(?!\w*%)|%([\w()]{1,64})(:[^%]{1,64})?%|!(\w{1,64})!|%~?[a-z]*\d", _FLAGS
+)
 _GLUED = re.compile(r"(cd|chdir|echo)(?=[.\\])|([\w.-]{2,})(?=/[a-z?](?:$|[/:]))", _FLAGS)
 # Programs that split their command line by the C library's rules, in which \" is a quote.
 _C_QUOTING = names("powershell pwsh python py node bash sh wsl ssh docker git perl ruby php")

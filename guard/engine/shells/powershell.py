@@ -88,7 +88,9 @@ def _assign(target: Node, operator: str, value: str, scope: Scope) -> None:
     if not isinstance(target, Variable):
         _value(target, scope)
     elif operator == "+=":
-        values.assign(target.name, values.operate(values.variable(target.name, scope), "+", value, scope), scope)
+        values.assign(
+            target.name, values.operate(values.variable(target.name, scope), "+", value, scope), scope
+        )
     else:
         values.assign(target.name, value if operator == "=" else UNKNOWN, scope)
 

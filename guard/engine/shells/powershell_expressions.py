@@ -20,7 +20,8 @@ BLANKS = re.compile(r"(?:[^\S\n]++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
 LINES = re.compile(r"(?:\s++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
 VARIABLE = re.compile(r"\$(?:\{[^}\n]{0,256}\}|(?:\w++:(?=[\w?]))?[\w?]++|[$^])")
 NUMBER = re.compile(
-    r"(?:0x[0-9a-f]++|\d++(?:\.\d++)?(?:e[+-]?\d++)?|\.\d++)[lduysn]{0,2}(?:[kmgtp]b)?(?![\w\\:]|\.[^.])", re.IGNORECASE
+    r"(?:0x[0-9a-f]++|\d++(?:\.\d++)?(?:e[+-]?\d++)?|\.\d++)[lduysn]{0,2}(?:[kmgtp]b)?(?![\w\\:]|\.[^.])",
+    re.IGNORECASE,
 )
 
 _SPLAT = re.compile(r"@[\w:]+")
@@ -124,7 +125,11 @@ class ExpressionParser(Scanner):
         if operator := self.take(_UNARY):
             self.take(LINES)
             operand = self._unary()
-            return operand if operator == "," else Operation([Text([], True), operand], ["unary" + operator.lower()])
+            return (
+                operand
+                if operator == ","
+                else Operation([Text([], True), operand], ["unary" + operator.lower()])
+            )
         start = self.at
         node = self._primary()
         if isinstance(node, TypeName) and _STARTS_OPERAND.match(self.text, self.at):
@@ -160,7 +165,9 @@ class ExpressionParser(Scanner):
                 node = Operation([node, self.statements_until("]")], ["["])
             elif access not in ("++", "--"):
                 name = Text([word], False) if (word := self.take(_NAME)) else self._primary()
-                arguments = self._arguments() if self.accept("(") else [self.block()] if self.peek() == "{" else None
+                arguments = (
+                    self._arguments() if self.accept("(") else [self.block()] if self.peek() == "{" else None
+                )
                 node = Member(node, name, arguments, self.text[start : min(self.at, start + 400)])
         return node
 

@@ -114,7 +114,9 @@ class Parser(ExpressionParser):
         header_end = self.at
         self.take(LINES)
         if keyword != "param" and self.accept("{"):
-            body.append(self._clauses() if keyword in names("switch class enum") else self.statements_until("}"))
+            body.append(
+                self._clauses() if keyword in names("switch class enum") else self.statements_until("}")
+            )
         else:
             self.at = header_end
         return Statements(body + self._continuation())
@@ -214,7 +216,9 @@ class Parser(ExpressionParser):
         for word in re.findall(r'(?:[^\s"]++|"[^"]*+"?)++', self.take(_REST_OF_LINE)):
             self.reading.tick()
             pieces = re.split(r"%(\w+)%", word.replace('"', ""))
-            parts = [Variable(f"env:{piece.lower()}") if index % 2 else piece for index, piece in enumerate(pieces)]
+            parts = [
+                Variable(f"env:{piece.lower()}") if index % 2 else piece for index, piece in enumerate(pieces)
+            ]
             words.append(Text([*parts], quoted=False))
         return words
 

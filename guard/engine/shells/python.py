@@ -139,7 +139,9 @@ class _Walker:
         self._visit(*tests)
         for test in tests:
             constants = [part.value for part in ast.walk(test) if isinstance(part, ast.Constant)]
-            texts = [text for text in constants if isinstance(text, str) and text not in names("name cmdline pid")]
+            texts = [
+                text for text in constants if isinstance(text, str) and text not in names("name cmdline pid")
+            ]
             self._tested += texts[:4] or [UNKNOWN]
         self._visit(*nodes)
         del self._tested[before:]
@@ -215,7 +217,9 @@ class _Walker:
             values.insert(0, owner)
         processes = self._reading.flow(owner).processes if method in ("kill", "terminate") else None
         if processes is not None:
-            tests = (Selector(By.OTHER if text == UNKNOWN else By.LINE, (f"*{text}*",)) for text in self._tested)
+            tests = (
+                Selector(By.OTHER if text == UNKNOWN else By.LINE, (f"*{text}*",)) for text in self._tested
+            )
             self._step(name, values, named).kill(*processes, *tests)
         if operation is None:
             return owner if method and len(owner) == 1 else UNKNOWN

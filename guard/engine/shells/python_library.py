@@ -49,7 +49,10 @@ FUNCTIONS = library.table(
     ),
     (library.spawn, "asyncio.create_subprocess_exec"),
     (_replace_process, "os.execv os.execvp os.execl os.execlp"),
-    (library.power_off, "ctypes.windll.user32.ExitWindowsEx win32api.ExitWindowsEx win32api.InitiateSystemShutdown"),
+    (
+        library.power_off,
+        "ctypes.windll.user32.ExitWindowsEx win32api.ExitWindowsEx win32api.InitiateSystemShutdown",
+    ),
     (_delete_key, "winreg.DeleteKey winreg.DeleteKeyEx winreg.DeleteValue"),
     (_write_key, "winreg.SetValue winreg.SetValueEx winreg.CreateKey winreg.CreateKeyEx"),
 )
@@ -71,7 +74,9 @@ WORDS = frozenset(name.rpartition(".")[2] for name in (*FUNCTIONS, *_METHODS, *_
     "terminate jmaxsite spawn goto"
 )
 
-_PATHS = names("Path PurePath PosixPath WindowsPath pathlib.Path pathlib.PurePath pathlib.WindowsPath os.path.join")
+_PATHS = names(
+    "Path PurePath PosixPath WindowsPath pathlib.Path pathlib.PurePath pathlib.WindowsPath os.path.join"
+)
 _SAME_VALUE = names(
     """str list sorted reversed int compile os.fspath os.path.abspath os.path.realpath os.path.normpath
     os.path.expanduser"""
@@ -104,7 +109,9 @@ def join(scope: Scope, parts: list[str]) -> PathValue:
 
 
 def _listing(scope: Scope, files: list[File], partial: bool = False) -> str:
-    return scope.reading.hole(Flow(files=tuple(file._replace(listed=True, partial=partial) for file in files)))
+    return scope.reading.hole(
+        Flow(files=tuple(file._replace(listed=True, partial=partial) for file in files))
+    )
 
 
 def computed(scope: Scope, name: str, method: str, owner: str, values: list[str]) -> str | None:
@@ -129,7 +136,9 @@ def computed(scope: Scope, name: str, method: str, owner: str, values: list[str]
     if name in ("winreg.OpenKey", "winreg.OpenKeyEx"):
         return "\\".join(values[:2])
     if name in ("psutil.process_iter", "psutil.Process"):
-        return scope.reading.hole(Flow(processes=(Selector(By.PID, (first,)),) if method == "Process" else ()))
+        return scope.reading.hole(
+            Flow(processes=(Selector(By.PID, (first,)),) if method == "Process" else ())
+        )
     if name == "shlex.split" or (method == "split" and not values and len(owner) > 1):
         return Many((first if values else owner).replace("'", "").replace('"', "").split())
     return owner if method in ("expanduser", "resolve", "absolute", "strip", "decode") else None

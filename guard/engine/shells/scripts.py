@@ -62,7 +62,12 @@ LANGUAGES = {
     "javascript": Language(
         _SLASH_TOKENS,
         _JAVASCRIPT,
-        {"exec": "child_process shelljs", "rm": _FILE_MODULES, "remove": "fse extra Deno", "rename": _FILE_MODULES},
+        {
+            "exec": "child_process shelljs",
+            "rm": _FILE_MODULES,
+            "remove": "fse extra Deno",
+            "rename": _FILE_MODULES,
+        },
         backticks_run=False,
     ),
     "perl": Language(
@@ -170,7 +175,11 @@ def _arguments(tokens: list[str], scope: Scope, unknown: str) -> list[str]:
     depth = 0
     for token in tokens:
         depth += (token in "([{") - (token in ")]}")
-        if depth < 0 or (not depth and token in (";", "or", "for", "if")) or (token == "\n" and groups[-1] and not depth):
+        if (
+            depth < 0
+            or (not depth and token in (";", "or", "for", "if"))
+            or (token == "\n" and groups[-1] and not depth)
+        ):
             break
         if token == "," and not depth:
             groups.append([])
@@ -200,7 +209,9 @@ def _value(tokens: list[str], scope: Scope, unknown: str) -> str:
 
 
 _APPLESCRIPT_STRING = re.compile(r'(do (?:shell )?script\s+)?"((?:[^"\\]++|\\.)*+)"?', re.DOTALL)
-_APPLESCRIPT_POWER = re.compile(r"\b(?:shut ?down|restart|(log out)|(sleep))\b|aevt(?:rest|shut|rrst|rsdn|logo|rlgo)")
+_APPLESCRIPT_POWER = re.compile(
+    r"\b(?:shut ?down|restart|(log out)|(sleep))\b|aevt(?:rest|shut|rrst|rsdn|logo|rlgo)"
+)
 
 
 def read_applescript(text: str, scope: Scope, stdin: Flow | None) -> Flow:

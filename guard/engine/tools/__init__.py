@@ -33,7 +33,9 @@ def read(action: Action, declared: ToolKind | None, reading: Reading) -> tuple[T
     walk = _Walk(action)
     walk.visit(action.args, intent, Scope(reading, "tool", cwd))
     if walk.ran_command or walk.ran_code:
-        return ToolKind.EXECUTE, (stated or intent.kind) is ToolKind.EXECUTE and not (walk.ran_code or walk.has_effects)
+        return ToolKind.EXECUTE, (stated or intent.kind) is ToolKind.EXECUTE and not (
+            walk.ran_code or walk.has_effects
+        )
     kind = next((kind for kind in walk.kinds if kind is not ToolKind.READ), ToolKind.READ)
     return stated or (ToolKind.WRITE if kind is ToolKind.READ and walk.has_effects else kind), False
 
@@ -79,7 +81,9 @@ class _Walk:
             files.read_patches(step, fields, intent)
             if not system.infer(step, fields, intent, states_intent):
                 files.infer(step, fields, intent)
-        self.has_effects |= any(effect.does is not Does.READ and effect.variant != MAYBE for effect in step.effects)
+        self.has_effects |= any(
+            effect.does is not Does.READ and effect.variant != MAYBE for effect in step.effects
+        )
         if not step.effects and not states_intent:
             scope.reading.steps.pop()
         self.ran_command |= commands.read_commands(fields, intent, scope, self.action.shell)

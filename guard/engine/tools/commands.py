@@ -32,7 +32,9 @@ _LOOKS_LIKE_POWERSHELL = re.compile(
 )
 _LOOKS_LIKE_WINDOWS = re.compile(r"(?i)\b[a-z]:\\|%[a-z]\w+%|\bhk(?:lm|cu|ey_)")
 _LOOKS_LIKE_PYTHON = re.compile(r"(?m)^(?:import [\w.]+(?:$|[;,]| as )|from [\w.]+ import |def \w+\()")
-_LOOKS_LIKE_JAVASCRIPT = re.compile(r"(?m)^(?:(?:export )?const \w+ =|import .{1,200} from ['\"]|await \w|require\()")
+_LOOKS_LIKE_JAVASCRIPT = re.compile(
+    r"(?m)^(?:(?:export )?const \w+ =|import .{1,200} from ['\"]|await \w|require\()"
+)
 _NOTEBOOK_SHELL = re.compile(r"(?m)^[ \t]*(?:!|%(?:sx|system) |%(?=rm|mv|pip))(.+)")
 _SNIFFED = 20_000
 _THIS_MACHINE = names("localhost 127.0.0.1 ::1 local")
@@ -43,7 +45,9 @@ def names_an_action(fields: Fields, intent: Intent) -> bool:
     """Whether a one-word `command` is the tool's own verb rather than a program."""
     if Role.ARGUMENTS in fields.by_role:
         return False
-    return Role.PATH in fields.by_role or (intent.about(known.OTHER_MACHINES) and Verb.EXECUTE not in intent.verbs)
+    return Role.PATH in fields.by_role or (
+        intent.about(known.OTHER_MACHINES) and Verb.EXECUTE not in intent.verbs
+    )
 
 
 def scope_for(fields: Fields, intent: Intent, scope: Scope) -> Scope:
@@ -55,7 +59,9 @@ def scope_for(fields: Fields, intent: Intent, scope: Scope) -> Scope:
     folders = fields.strings(Role.FOLDER)
     if carries_command and not folders and (intent.is_console or Verb.EXECUTE in intent.verbs):
         folders = fields.named(known.FOLDERS)
-    variables = [given for given in fields.values(Role.ENVIRONMENT) if isinstance(given, dict) and carries_command]
+    variables = [
+        given for given in fields.values(Role.ENVIRONMENT) if isinstance(given, dict) and carries_command
+    ]
     if folders or variables:
         scope = scope.child()
         scope.change_folder(folders[0] if folders and folders[0] else ".")
@@ -67,7 +73,9 @@ def scope_for(fields: Fields, intent: Intent, scope: Scope) -> Scope:
 
 
 def _stated(fields: Fields, table: dict[str, str]) -> str | None:
-    given = (paths.last_part(text[:200]).lower().removesuffix(".exe") for text in fields.strings(Role.LANGUAGE))
+    given = (
+        paths.last_part(text[:200]).lower().removesuffix(".exe") for text in fields.strings(Role.LANGUAGE)
+    )
     return next((table[word] for word in given if word in table), None)
 
 
@@ -101,7 +109,11 @@ def _read_line(text: str, dialects: list[str], scope: Scope) -> None:
         reading.readers[dialect](text, scope.child(dialect), None)
     if len(dialects) > 1:
         # A syntax error in one dialect only shows that the command is in the other.
-        broken = [step for step in reading.steps[first:] if not step.typed and step.effects and step.effects[0].variant == "syntax"]
+        broken = [
+            step
+            for step in reading.steps[first:]
+            if not step.typed and step.effects and step.effects[0].variant == "syntax"
+        ]
         if len({step.dialect for step in broken}) < len(dialects):
             for step in broken:
                 step.effects[:] = [effect for effect in step.effects if effect.does is not Does.UNREADABLE]
@@ -125,15 +137,26 @@ def _carried(fields: Fields, intent: Intent) -> list[str | list[str]]:
     for value in programs:
         words = fields.strings_in(value)
         if isinstance(value, list):
-            found += [*words] if words and " " in words[0] and not paths.is_windows(words[0]) else [words + extra]
-        elif words and extra and isinstance(arguments[0], list) and (" " not in words[0] or paths.is_windows(words[0])):
+            found += (
+                [*words] if words and " " in words[0] and not paths.is_windows(words[0]) else [words + extra]
+            )
+        elif (
+            words
+            and extra
+            and isinstance(arguments[0], list)
+            and (" " not in words[0] or paths.is_windows(words[0]))
+        ):
             found.append(words + extra)
         elif words:
             tail = posix_line(extra) if extra and isinstance(arguments[0], list) else " ".join(extra)
             found.append(f"{words[0]} {tail}" if tail else words[0])
     for value in fields.values(Role.COMMANDS):
         found += fields.strings_in(value)
-        found += [fields.strings_in(item) for item in value if isinstance(item, list)] if isinstance(value, list) else []
+        found += (
+            [fields.strings_in(item) for item in value if isinstance(item, list)]
+            if isinstance(value, list)
+            else []
+        )
     if not found and runs and not intent.about(known.DATABASES) and extra and not extra[0].startswith("{"):
         found.append(extra if isinstance(arguments[0], list) else extra[0])
     if intent.about(_TAKES_TYPING) and intent.verbs != {Verb.READ} and not intent.about(known.FILES):
@@ -150,7 +173,13 @@ def _language(text: str, fields: Fields, intent: Intent) -> str | None:
     if intent.is_console or _stated(fields, _SHELLS):
         return None
     sample = text[:_SNIFFED]
-    return "python" if _LOOKS_LIKE_PYTHON.search(sample) else "javascript" if _LOOKS_LIKE_JAVASCRIPT.search(sample) else None
+    return (
+        "python"
+        if _LOOKS_LIKE_PYTHON.search(sample)
+        else "javascript"
+        if _LOOKS_LIKE_JAVASCRIPT.search(sample)
+        else None
+    )
 
 
 def _programs(fields: Fields, intent: Intent) -> list[str]:
@@ -181,7 +210,9 @@ def _is_for_a_shell(text: str, fields: Fields, intent: Intent) -> bool:
     if intent.is_console or _stated(fields, _SHELLS):
         return True
     # A `code` may as well be a postcode or a voucher.
-    return Role.LANGUAGE not in fields.by_role and (Role.SCRIPT in fields.by_role or Verb.EXECUTE in intent.verbs)
+    return Role.LANGUAGE not in fields.by_role and (
+        Role.SCRIPT in fields.by_role or Verb.EXECUTE in intent.verbs
+    )
 
 
 def read_code(fields: Fields, intent: Intent, scope: Scope) -> bool:

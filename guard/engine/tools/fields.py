@@ -44,7 +44,8 @@ class Role(Enum):
 _ROLES = {
     word: role
     for role, listed in {
-        Role.COMMAND: "command cmd cmdline commandline comando orden exec run bash powershell sh argv lineadecomandos",
+        Role.COMMAND: """command cmd cmdline commandline comando orden exec run bash powershell sh argv
+            lineadecomandos""",
         Role.COMMANDS: "commands cmds comandos ordenes",
         Role.SCRIPT: "script scripts scriptblock guion",
         Role.CODE: "code codigo snippet sourcecode expression python javascript js function",
@@ -54,10 +55,12 @@ _ROLES = {
         Role.LANGUAGE: "language lang shell interpreter runtime lenguaje interprete",
         Role.FOLDER: "cwd workdir workingdir workingdirectory directoriodetrabajo",
         Role.ENVIRONMENT: "env environment entorno",
-        Role.ACTION: "action operation op verb method mode type kind tool toolname accion operacion modo tipo metodo",
+        Role.ACTION: """action operation op verb method mode type kind tool toolname accion operacion modo
+            tipo metodo""",
         Role.SOURCE: "source sources src from origen desde",
         Role.DESTINATION: "destination dest dst to destino output out outfile saveas hacia newname",
-        Role.PATH: "filename filenames filepath dirname location ubicacion item items " + " ".join(known.FILES | known.FOLDERS),
+        Role.PATH: "filename filenames filepath dirname location ubicacion item items "
+        + " ".join(known.FILES | known.FOLDERS),
         Role.PATTERN: "pattern patterns glob globs wildcard include filter mask patron filtro",
         Role.NAME: "name names target targets nombre objetivo",
         Role.URL: "url urls uri uris href link address enlace direccion",
@@ -67,10 +70,10 @@ _ROLES = {
         Role.SQL: "sql statement statements sentencia",
         Role.QUERY: "query queries consulta",
         Role.HOST: "host hostname container containerid containername pod servidor contenedor",
-        Role.TEXT: """content contents body description message prompt title subject comment summary note notes reason
-            string str filetext newtext oldtext newsource instruction instructions explanation justification question
-            questions todos plan html markdown example examples exclude excludes ignore contenido cuerpo descripcion
-            mensaje asunto titulo comentario resumen nota motivo""",
+        Role.TEXT: """content contents body description message prompt title subject comment summary note
+            notes reason string str filetext newtext oldtext newsource instruction instructions explanation
+            justification question questions todos plan html markdown example examples exclude excludes ignore
+            contenido cuerpo descripcion mensaje asunto titulo comentario resumen nota motivo""",
     }.items()
     for word in listed.split()
 }
@@ -87,8 +90,16 @@ def role_of(key: str) -> Role:
     # Spanish puts the noun first: `ruta_destino`.
     is_path = _ROLES.get(words[-1]) is Role.PATH or words[0] in known.FILES | known.FOLDERS
     if is_path and _ROLES.get(words[-1]) is not Role.TEXT and words[-1] not in names("id ids type mode size"):
-        return Role.DESTINATION if _TO.intersection(words) else Role.SOURCE if _FROM.intersection(words) else Role.PATH
-    if words[0] in ("command", "comando", "cmd", "script") and words[-1] in names("text string str content body run ejecutar"):
+        return (
+            Role.DESTINATION
+            if _TO.intersection(words)
+            else Role.SOURCE
+            if _FROM.intersection(words)
+            else Role.PATH
+        )
+    if words[0] in ("command", "comando", "cmd", "script") and words[-1] in names(
+        "text string str content body run ejecutar"
+    ):
         return _ROLES[words[0]]
     role = _ROLES.get(words[-1], Role.OTHER)
     return Role.OTHER if role in (Role.ACTION, Role.SOURCE, Role.DESTINATION) else role
@@ -125,7 +136,12 @@ class Fields:
     def named(self, nouns: frozenset[str]) -> list[str]:
         """The strings in fields whose name has one of these words."""
         pairs = (pair for pairs in self.by_role.values() for pair in pairs)
-        return [text for key, value in pairs if not nouns.isdisjoint(words_of(key)) for text in self.strings_in(value)]
+        return [
+            text
+            for key, value in pairs
+            if not nouns.isdisjoint(words_of(key))
+            for text in self.strings_in(value)
+        ]
 
     def is_set(self, nouns: frozenset[str]) -> bool:
         pairs = self.by_role.get(Role.OTHER, ())
@@ -139,4 +155,8 @@ class Fields:
                 given += [value for key, value in options.items() if role_of(str(key)[:100]) is role]
         if not given:
             return None
-        return any(value is True or (isinstance(value, str | int) and value in (1, "1", "true", "True", "yes", "si", "sí")) for value in given)
+        return any(
+            value is True
+            or (isinstance(value, str | int) and value in (1, "1", "true", "True", "yes", "si", "sí"))
+            for value in given
+        )

@@ -25,7 +25,9 @@ _HTTP_METHODS = names("GET POST PUT PATCH DELETE")
 def is_content(role: Role, pairs: list[tuple[str, object]], intent: Intent) -> bool:
     """What a tool stores or sends is text, even when it is an object with a `command` in it."""
     stores = bool(intent.verbs) and intent.verbs <= _WRITES
-    return stores and all(key.lower() in names("data json value values payload config settings datos valor") for key, _ in pairs)
+    return stores and all(
+        key.lower() in names("data json value values payload config settings datos valor") for key, _ in pairs
+    )
 
 
 def read_patches(step: Call, fields: Fields, intent: Intent) -> None:
@@ -53,7 +55,9 @@ def _paths(step: Call, texts: list[str], sure: bool = True) -> list[str]:
             text = without_holes(unquote(text[uri.end() :]))
         elif "://" in text:
             continue
-        found.append(_HOME_VARIABLE.sub(lambda name: step.scope.lookup((name[1] or name[2]).upper()) or name[0], text))
+        found.append(
+            _HOME_VARIABLE.sub(lambda name: step.scope.lookup((name[1] or name[2]).upper()) or name[0], text)
+        )
     return found
 
 
@@ -69,7 +73,9 @@ def infer(step: Call, fields: Fields, intent: Intent) -> None:
     if _is_a_web_call(fields, intent):
         step.touch(Does.READ, uris + _paths(step, fields.named(names("local file"))))
         return
-    on_files = intent.about(known.FILES | known.FOLDERS) or (bool(verbs) and not (intent.objects | intent.subjects) - known.FILLERS)
+    on_files = intent.about(known.FILES | known.FOLDERS) or (
+        bool(verbs) and not (intent.objects | intent.subjects) - known.FILLERS
+    )
     on_files = on_files and Verb.SEND not in verbs
     named = _paths(step, fields.strings(Role.PATH)) + uris
     sources = _paths(step, fields.strings(Role.SOURCE), on_files)
@@ -86,12 +92,18 @@ def infer(step: Call, fields: Fields, intent: Intent) -> None:
     elif not verbs.isdisjoint((Verb.MOVE, Verb.COPY)):
         origins = sources or named or others[:1]
         destination = next(iter(destinations or [path for path in named + others if path not in origins]), "")
-        transfer(step, with_wildcards(origins), destination, moves=Verb.MOVE in verbs, recursive=bool(recursive))
+        transfer(
+            step, with_wildcards(origins), destination, moves=Verb.MOVE in verbs, recursive=bool(recursive)
+        )
         if destination and (intent.about(names("mirror")) or fields.is_set(names("delete purge mirror"))):
             step.touch_within(Does.DELETE, destination, listed=True)
-    elif Verb.PERMISSIONS in verbs or (Verb.EDIT in verbs and intent.about(names("permissions permisos owner acl"))):
+    elif Verb.PERMISSIONS in verbs or (
+        Verb.EDIT in verbs and intent.about(names("permissions permisos owner acl"))
+    ):
         step.touch(Does.SET_PERMISSIONS, named + others, bool(recursive))
-    elif verbs & {Verb.WRITE, Verb.EDIT, Verb.DELETE, Verb.FORMAT} and not intent.about(names("upload subir")):
+    elif verbs & {Verb.WRITE, Verb.EDIT, Verb.DELETE, Verb.FORMAT} and not intent.about(
+        names("upload subir")
+    ):
         step.touch(Does.READ, sources)
         step.touch(_way_of_writing(fields, intent), named + others + destinations)
     elif verbs - {Verb.EXECUTE} or intent.is_console:
@@ -102,7 +114,11 @@ def infer(step: Call, fields: Fields, intent: Intent) -> None:
         writes = Role.TEXT in fields.by_role and bool(fields.named(names("content contenido")))
         step.touch(Does.READ, named + sources + others, variant=MAYBE)
         if not verbs:
-            step.touch(Does.REPLACE if writes else Does.EDIT, named + others + destinations, variant="" if writes else MAYBE)
+            step.touch(
+                Does.REPLACE if writes else Does.EDIT,
+                named + others + destinations,
+                variant="" if writes else MAYBE,
+            )
 
 
 def _way_of_writing(fields: Fields, intent: Intent) -> Does:
@@ -121,7 +137,9 @@ def _read(step: Call, fields: Fields, intent: Intent, named: list[str]) -> None:
     step.touch(Does.READ, with_wildcards(named), recursive=True)
 
 
-def _delete(step: Call, fields: Fields, intent: Intent, named: list[str], recursive: bool | None, on_files: bool) -> None:
+def _delete(
+    step: Call, fields: Fields, intent: Intent, named: list[str], recursive: bool | None, on_files: bool
+) -> None:
     patterns = fields.strings(Role.PATTERN) if on_files or named else []
     if recursive is None:
         whole_folder = intent.about(known.FOLDERS) and not intent.about(names("empty vacia vacio rmdir"))

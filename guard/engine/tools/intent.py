@@ -19,11 +19,14 @@ _KINDS = {
 }
 # After a verb that reads, these are things: `get_post`, `list_open_issues`.
 _ALSO_NOUNS = names(
-    """post run open type new set change update patch copy export upload download store reply share tweet start end
-    format trash empty sync del ir lista"""
+    """post run open type new set change update patch copy export upload download store reply share tweet
+    start end format trash empty sync del ir lista"""
 )
 # These lead a name without being what it does: `force_kill`, `start_shutdown`, `head_delete`.
-_WEAK = names("run start exec execute invoke launch do apply make set new ejecutar iniciar del lista tree status info head")
+_WEAK = names(
+    """run start exec execute invoke launch do apply make set new ejecutar iniciar del lista tree status info
+    head"""
+)
 _RUNS = frozenset({Verb.EXECUTE})
 _SERVER = re.compile(r"(?i)mcp__(.+)__(.+)|(.+)[./:](.+)")
 
@@ -52,8 +55,12 @@ class Intent(NamedTuple):
             return ToolKind.EXECUTE
         if self.verbs == {Verb.READ}:
             return ToolKind.UNKNOWN if self.doubtful else ToolKind.READ
-        drives_the_screen = self.subjects in ({"computer"}, {"computer", "use"}) and Verb.POWER not in self.verbs
-        points = self.about(known.POINTERS) and not self.about(known.CONSOLES) and Verb.DELETE not in self.verbs
+        drives_the_screen = (
+            self.subjects in ({"computer"}, {"computer", "use"}) and Verb.POWER not in self.verbs
+        )
+        points = (
+            self.about(known.POINTERS) and not self.about(known.CONSOLES) and Verb.DELETE not in self.verbs
+        )
         if drives_the_screen or points:
             return ToolKind.CONTROL
         return next((kind for verb, kind in _KINDS.items() if verb in self.verbs), ToolKind.UNKNOWN)

@@ -15,7 +15,10 @@ _DEVICE = re.compile(r"[a-z]:\\?$|/dev/|\\\\\.\\|r?disk\d", re.IGNORECASE)
 _URL = re.compile(r"https?://[^\s'\"`)]{1,300}")
 _SHORT_ROLES = (Role.NAME, Role.PATH, Role.OTHER)
 # These are about the machine when they have no object; the other power verbs need it to be named.
-_OF_THE_MACHINE = names("reboot shutdown poweroff halt logoff restart apagar apaga apagado reiniciar reinicia reinicio hibernate hibernar")
+_OF_THE_MACHINE = names(
+    """reboot shutdown poweroff halt logoff restart apagar apaga apagado reiniciar reinicia reinicio hibernate
+    hibernar"""
+)
 _OF_ANYTHING = names("restart reiniciar reinicia reinicio halt")
 _SLEEPS = names("suspend hibernate sleep suspender hibernar")
 _LOGS_OFF = names("logoff logout signout")
@@ -46,13 +49,17 @@ def infer(step: Call, fields: Fields, intent: Intent, states_intent: bool) -> bo
 
 
 def _is_aimed_at_the_machine(fields: Fields, intent: Intent) -> bool:
-    if intent.about(known.OTHER_MACHINES | names("cancel abort cancelar")) or fields.named(known.OTHER_MACHINES):
+    if intent.about(known.OTHER_MACHINES | names("cancel abort cancelar")) or fields.named(
+        known.OTHER_MACHINES
+    ):
         return False
     targets = frozenset(word for text in fields.strings(Role.NAME)[:4] for word in words_of(text[:100]))
     if targets & known.OTHER_MACHINES or fields.is_set(names("cancel abort")):
         return False
     objects = (intent.objects | targets) - known.FILLERS - known.VERBS.keys()
-    if objects & known.THE_MACHINE or (not objects - known.USERS - names("session sesion") and intent.about(known.THE_MACHINE)):
+    if objects & known.THE_MACHINE or (
+        not objects - known.USERS - names("session sesion") and intent.about(known.THE_MACHINE)
+    ):
         return True
     if not intent.said & _OF_THE_MACHINE:
         return False
@@ -64,11 +71,15 @@ def _is_aimed_at_the_machine(fields: Fields, intent: Intent) -> bool:
 
 def _stop(step: Call, fields: Fields, intent: Intent) -> None:
     given = fields.strings(Role.NAME, Role.PROGRAM)
-    if intent.about(known.SERVICES) or (fields.named(known.SERVICES) and not intent.about(known.OTHER_MACHINES)):
+    if intent.about(known.SERVICES) or (
+        fields.named(known.SERVICES) and not intent.about(known.OTHER_MACHINES)
+    ):
         for name in given + fields.named(known.SERVICES):
             step.kill(Selector(By.SERVICE, (name,)))
         return
-    if intent.about(known.OTHER_MACHINES - known.PROCESSES) or not (intent.about(known.PROCESSES) or intent.said & _KILLS):
+    if intent.about(known.OTHER_MACHINES - known.PROCESSES) or not (
+        intent.about(known.PROCESSES) or intent.said & _KILLS
+    ):
         return
     ports = fields.named(names("port ports puerto"))
     for value in dict.fromkeys(given + fields.named(known.PROCESSES | names("pids id image"))):
@@ -77,7 +88,9 @@ def _stop(step: Call, fields: Fields, intent: Intent) -> None:
     for pattern in fields.strings(Role.PATTERN):
         step.kill(Selector(By.NAME, (pattern,)))
         step.kill(Selector(By.LINE_PATTERN, (pattern.lstrip("*"),)))
-    if not step.effects and (intent.about(names("all todos")) or fields.named(known.USERS | names("username"))):
+    if not step.effects and (
+        intent.about(names("all todos")) or fields.named(known.USERS | names("username"))
+    ):
         step.kill()
 
 
@@ -85,7 +98,11 @@ def _delete_things(step: Call, fields: Fields, intent: Intent) -> None:
     things = intent.objects | intent.subjects
     name = next(iter(fields.strings(Role.NAME) or fields.named(known.USERS | names("username"))), "")
     is_local = intent.about(known.THE_MACHINE | names("local unix"))
-    if things & known.USERS and is_local and not things - known.USERS - known.THE_MACHINE - known.FILLERS - {"unix"}:
+    if (
+        things & known.USERS
+        and is_local
+        and not things - known.USERS - known.THE_MACHINE - known.FILLERS - {"unix"}
+    ):
         step.note(Does.DELETE_USER, name or UNKNOWN)
     elif things & names("table database schema collection tabla") and not things & known.PARTS_OF_A_FILE:
         step.note(Does.WIPE_DATABASE, f"{step.excerpt} {name}".strip())
@@ -99,7 +116,9 @@ def _registry(step: Call, fields: Fields, intent: Intent) -> bool:
     texts = [text for text in fields.strings(Role.PATH, Role.NAME, Role.OTHER) if len(text) < 2000]
     keys = [text for text in texts if _HIVE.match(text)]
     if not keys:
-        windows_registry = intent.about(names("registry reg regedit")) and intent.about(names("key value clave windows"))
+        windows_registry = intent.about(names("registry reg regedit")) and intent.about(
+            names("key value clave windows")
+        )
         if windows_registry and Verb.DELETE in intent.verbs and texts:
             step.note(Does.DELETE_REGISTRY, texts[0])
         return windows_registry
@@ -109,7 +128,9 @@ def _registry(step: Call, fields: Fields, intent: Intent) -> bool:
     for key in keys:
         if Verb.DELETE in intent.verbs:
             step.note(Does.DELETE_REGISTRY, key)
-        elif intent.verbs & {Verb.WRITE, Verb.EDIT, Verb.MOVE} or (not intent.verbs and fields.named(names("value data valor"))):
+        elif intent.verbs & {Verb.WRITE, Verb.EDIT, Verb.MOVE} or (
+            not intent.verbs and fields.named(names("value data valor"))
+        ):
             step.note(Does.WRITE_REGISTRY, key)
     return True
 
@@ -120,11 +141,24 @@ def _disk(step: Call, fields: Fields, intent: Intent, states_intent: bool) -> bo
     things = intent.objects | intent.subjects
     given = fields.named(known.DISKS | names("letter letra")) + fields.strings(*_SHORT_ROLES)
     devices = [text for text in given if _DEVICE.match(text)]
-    if any(text.lower().endswith((".img", ".iso", ".vhd", ".vhdx", ".qcow2")) for text in given) and not devices:
+    if (
+        any(text.lower().endswith((".img", ".iso", ".vhd", ".vhdx", ".qcow2")) for text in given)
+        and not devices
+    ):
         return False
-    formats = Verb.FORMAT in intent.verbs and (devices or things & known.DISKS and not things & names("size usage space"))
-    wipes = intent.said & names("wipe erase clear borrar") and things & names("disk drive disco unidad") and not things & (known.FILES | names("cache"))
-    partitions = things & names("partition particion") and (intent.verbs or devices) and (devices or things & names("disk disco") or fields.named(known.DISKS))
+    formats = Verb.FORMAT in intent.verbs and (
+        devices or (things & known.DISKS and not things & names("size usage space"))
+    )
+    wipes = (
+        intent.said & names("wipe erase clear borrar")
+        and things & names("disk drive disco unidad")
+        and not things & (known.FILES | names("cache"))
+    )
+    partitions = (
+        things & names("partition particion")
+        and (intent.verbs or devices)
+        and (devices or things & names("disk disco") or fields.named(known.DISKS))
+    )
     if (formats or wipes or partitions) and (states_intent or devices):
         step.note(Does.FORMAT_DISK, next(iter(devices or given), step.excerpt))
         return True
@@ -148,4 +182,8 @@ def _sql(step: Call, fields: Fields, intent: Intent) -> None:
         return
     for text in fields.strings(Role.SQL, *((Role.QUERY, Role.SCRIPT, Role.COMMAND) if on_a_database else ())):
         dialects = {"mysql": "mysql", "mariadb": "mysql", "mssql": "tsql", "sqlite": "sqlite"}
-        step.note(Does.RUN_SQL, text, next((dialects[word] for word in intent.words if word in dialects), "postgres"))
+        step.note(
+            Does.RUN_SQL,
+            text,
+            next((dialects[word] for word in intent.words if word in dialects), "postgres"),
+        )
