@@ -1,0 +1,1 @@
+"""The ways, besides the dashboard, in which the owner answers prompts and works the switch."""

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from channels_bridge.runtime import channel_names
+
+urlpatterns = [path(f"{name}/", include(f"channels_bridge.{name}.urls")) for name in channel_names()]

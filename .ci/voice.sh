@@ -1,0 +1,23 @@
+# Sourced by .ci/run: a speech synthesiser, and the Whisper model that the voice tests recognise it with.
+# The model is converted from OpenAI's own weights, which more mirrors carry than the ready-made one.
+
+command -v espeak-ng >/dev/null || { apt-get update -qq && apt-get install -y -qq espeak-ng >/dev/null; }
+
+export TESTS_VOICE_MODEL="${TESTS_VOICE_MODEL:-$HOME/.cache/jmax-tests/whisper-small}"
+if [ ! -f "$TESTS_VOICE_MODEL/model.bin" ]; then
+  (
+    set -e
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    # Only the conversion needs PyTorch, so it gets an environment of its own.
+    python3 -m venv "$scratch/tools"
+    "$scratch/tools/bin/pip" install -q --no-compile --disable-pip-version-check \
+      torch==2.13.0 transformers ctranslate2==4.9.4
+    HF_HOME="$scratch/hub" "$scratch/tools/bin/ct2-transformers-converter" \
+      --model openai/whisper-small --quantization int8 \
+      --copy_files tokenizer.json preprocessor_config.json --output_dir "$scratch/model"
+    mkdir -p "$(dirname "$TESTS_VOICE_MODEL")"
+    rm -rf "$TESTS_VOICE_MODEL"
+    mv "$scratch/model" "$TESTS_VOICE_MODEL"
+  )
+fi

@@ -1,0 +1,3 @@
+from channels_bridge.telegram.models import PairingCode, TelegramPerson
+
+__all__ = ["PairingCode", "TelegramPerson"]

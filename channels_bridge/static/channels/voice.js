@@ -1,0 +1,165 @@
+// The voice panel. JMAX and the owner take turns, and an answer names the one thing that JMAX last read out.
+import { currentState } from "../jmax/link.js";
+import { startRecording } from "./microphone.js";
+import { hush, isSpeaking, speak } from "./speaker.js";
+
+const LONGEST_CLIP_MS = 29_000;
+// A shorter press is a click, and the next one ends the recording.
+const HOLD_MS = 400;
+// How long a question about the switch keeps a new prompt from being read over it.
+const QUESTION_MS = 15_000;
+const ALOUD_KEY = "jmax-read-aloud";
+
+const part = (name) => document.getElementById(`voice-${name}`);
+const texts = document.getElementById("voice").dataset;
+const [talk, next, aloud] = [part("talk"), part("next"), part("aloud")];
+const cardOf = (id) => document.getElementById(`prompt-${id}`);
+const isWaiting = (id) => id in (currentState()?.waiting ?? {});
+
+// "idle", "opening", "listening" or "thinking". JMAX speaks only while idle.
+let phase = "idle";
+// What the next phrase is about, and since when.
+let [subject, subjectSince] = ["", 0];
+// The prompt that is being read unasked. It becomes the subject only once all of it was heard.
+let reading = "";
+// Counts the turns, so that a reply to an earlier one is dropped.
+let turn = 0;
+let recording = null;
+let pressedAt = 0;
+const alreadyRead = new Set();
+
+function enter(nextPhase) {
+  phase = nextPhase;
+  talk.textContent = texts[`say${phase[0].toUpperCase()}${phase.slice(1)}`];
+  talk.setAttribute("aria-pressed", phase === "listening");
+}
+
+function show(name, text) {
+  if (part(name) && part(name).textContent !== text) part(name).textContent = text;
+}
+
+function setSubject(id) {
+  cardOf(subject)?.classList.remove("spoken");
+  [subject, subjectSince] = [id, Date.now()];
+  cardOf(id)?.classList.add("spoken");
+  if (id) alreadyRead.add(id);
+}
+
+async function call(url, parameters, options = {}) {
+  const headers = { "X-CSRFToken": texts.csrf, "Content-Type": "application/octet-stream" };
+  const response = await fetch(`${url}?${new URLSearchParams(parameters)}`, { headers, ...options });
+  return { ok: response.ok, ...(response.status === 204 ? {} : await response.json()) };
+}
+
+// A reply is on the screen as well, so it may be answered before it has been spoken to its end.
+function reply(answer) {
+  show("reply", answer.text);
+  setSubject(answer.subject);
+  speak(answer.text);
+}
+
+async function readUnasked(id) {
+  const mine = ++turn;
+  reading = id;
+  setSubject("");
+  const answer = await call(texts.readUrl, { prompt: id }).catch(() => null);
+  if (answer?.subject && mine === turn && isWaiting(id)) {
+    show("heard", "");
+    show("reply", answer.text);
+    const how = await speak(answer.text);
+    show("problem", how === "failed" ? texts.sayMute : "");
+    if (how === "spoken") setSubject(id);
+  }
+  if (mine === turn) alreadyRead.add(id);
+  reading = "";
+}
+
+function readWhatIsNew(state) {
+  const asking = subject && !cardOf(subject) && Date.now() - subjectSince < QUESTION_MS;
+  if (!aloud.checked || phase !== "idle" || reading || isSpeaking() || isWaiting(subject) || asking) return;
+  const unread = Object.keys(state.waiting).filter((id) => !alreadyRead.has(id));
+  const id = unread.find((id) => cardOf(id)?.classList.contains("vital")) ?? unread[0];
+  if (id) readUnasked(id);
+}
+
+async function startListening() {
+  if (!currentState()) return show("problem", texts.sayOffline);
+  if (!navigator.mediaDevices) return show("problem", texts.sayInsecure);
+  const mine = ++turn;
+  hush();
+  show("problem", "");
+  enter("opening");
+  call(texts.prepareUrl, {}, { method: "POST" }).catch(() => null);
+  const opened = await startRecording().catch(() => null);
+  if (mine !== turn) return opened?.stop();
+  recording = opened;
+  enter(opened ? "listening" : "idle");
+  if (!opened) return show("problem", texts.sayNoMicrophone);
+  setTimeout(() => mine === turn && stopListening(), LONGEST_CLIP_MS);
+}
+
+async function stopListening() {
+  // Let go before the microphone opened, as when the browser asks for permission.
+  if (phase === "opening") return turn++, enter("idle");
+  if (phase !== "listening") return;
+  enter("thinking");
+  const body = await recording.stop();
+  const state = currentState();
+  const whole = Boolean(cardOf(subject)?.querySelector(".yes"));
+  const said = state && { subject, whole, boot: state.boot, revision: state.revision, beat: state.beat };
+  // Sent now or never, like a click on the switch.
+  const answer = said && (await call(texts.hearUrl, said, { method: "POST", body }).catch(() => null));
+  enter("idle");
+  show("heard", answer?.heard ? `${texts.sayHeard} “${answer.heard}”` : "");
+  if (answer?.ok) reply(answer);
+  else show("problem", answer?.text ?? (state ? texts.sayUnanswered : texts.sayOffline));
+}
+
+function toggle() {
+  pressedAt = Date.now();
+  if (phase === "idle") startListening();
+  else stopListening();
+}
+
+function release() {
+  if (Date.now() - pressedAt > HOLD_MS) stopListening();
+}
+
+const isTalkKey = (event) => [" ", "Enter"].includes(event.key) && !event.preventDefault();
+talk.addEventListener("pointerdown", (event) => {
+  if (event.button || talk.disabled) return;
+  talk.setPointerCapture(event.pointerId);
+  toggle();
+});
+talk.addEventListener("pointerup", release);
+talk.addEventListener("pointercancel", stopListening);
+talk.addEventListener("contextmenu", (event) => event.preventDefault());
+talk.addEventListener("keydown", (event) => isTalkKey(event) && !event.repeat && toggle());
+talk.addEventListener("keyup", (event) => isTalkKey(event) && release());
+// A screen reader's click comes with no press before it.
+talk.addEventListener("click", (event) => !event.detail && Date.now() - pressedAt > HOLD_MS && toggle());
+
+next.addEventListener("click", async () => {
+  if (phase !== "idle") return;
+  const mine = ++turn;
+  hush();
+  const answer = await call(texts.readUrl, { after: subject || reading }).catch(() => null);
+  if (mine !== turn) return;
+  show("heard", "");
+  if (answer) reply(answer);
+  else show("problem", texts.sayOffline);
+});
+
+aloud.checked = Boolean(localStorage.getItem(ALOUD_KEY));
+aloud.addEventListener("change", () => {
+  localStorage.setItem(ALOUD_KEY, aloud.checked ? "yes" : "");
+  if (!aloud.checked) hush();
+});
+
+document.body.addEventListener("jmax:state", ({ detail: state }) => {
+  show("model", state.channels.voice?.detail ?? "");
+  next.disabled = !Object.keys(state.waiting).length;
+  if (reading && !isWaiting(reading)) hush();
+  for (const id of alreadyRead) if (!isWaiting(id)) alreadyRead.delete(id);
+  readWhatIsNew(state);
+});

@@ -1,0 +1,107 @@
+"""A prompt as a Telegram message. Styles go as entities, never as markup, so an agent's text stays text."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from guard.live.case import safe_text
+from guard.live.prompts import Prompt
+from guard.live.sentences import ending_sentence
+
+# Telegram measures texts and entities in UTF-16 code units.
+LONGEST_MESSAGE = 4096
+# Kept free for what is added later, so that a card which was whole stays whole.
+ROOM_FOR_LOSS, ROOM_FOR_FOOTER = 450, 350
+LONGEST_REASON, LONGEST_FACT, LONGEST_PREVIEW = 1200, 400, 800
+YES, NO, SHOW_ALL = "yes", "no", "all"
+
+
+def units(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def shortened(text: str, length: int) -> str:
+    if units(text[: length + 1]) <= length:
+        return text
+    return text[:length].encode("utf-16-le", "replace")[: 2 * length - 2].decode("utf-16-le", "ignore") + "…"
+
+
+@dataclass
+class Text:
+    text: str = ""
+    entities: list[dict[str, Any]] = field(default_factory=list)
+    # Part of the action is left out.
+    cut: bool = False
+
+    def add(self, text: str, style: str = "", limit: int | None = None) -> "Text":
+        shown = text if limit is None else shortened(text, limit)
+        self.cut = self.cut or shown != text
+        if style and shown.strip():
+            self.entities.append({"type": style, "offset": units(self.text), "length": units(shown)})
+        self.text += shown
+        return self
+
+    def as_message(self) -> dict[str, object]:
+        # A preview would make Telegram fetch an address that the agent chose.
+        return {"text": self.text, "entities": self.entities, "link_preview_options": {"is_disabled": True}}
+
+
+def _single_line(text: str) -> str:
+    """So that no field can pass for the next one."""
+    return text.replace("\n", " ⏎ ")
+
+
+def _facts(prompt: Prompt) -> list[tuple[str, str]]:
+    case = prompt.case
+    facts = [(_("Agent"), case.agent), (_("Tool"), case.tool), (_("Folder"), case.cwd)]
+    return [(label, _single_line(safe_text(value))) for label, value in facts if value]
+
+
+def _bodies(prompt: Prompt) -> list[str]:
+    return [body for body in (prompt.case.masked_command, prompt.case.masked_arguments) if body]
+
+
+def card_text(prompt: Prompt) -> Text:
+    card = Text().add(_single_line(prompt.message), "bold", LONGEST_REASON).add("\n")
+    room = LONGEST_MESSAGE - ROOM_FOR_FOOTER - ROOM_FOR_LOSS
+    if prompt.loss:
+        loss = shortened(_single_line(safe_text(prompt.loss)), ROOM_FOR_LOSS - 1) + "\n"
+        card.add(loss)
+        room += units(loss)
+    for label, value in _facts(prompt):
+        card.add(f"\n{label}: ").add(value, "code", LONGEST_FACT)
+    bodies = _bodies(prompt)
+    room -= units(card.text) + len(bodies)
+    fits = sum(units(body[:LONGEST_MESSAGE]) for body in bodies) <= room
+    for body in bodies:
+        card.add("\n").add(body, "pre", None if fits else min(LONGEST_PREVIEW, room // len(bodies)))
+    if card.cut:
+        card.add("\n\n✂️ " + _("Too long for one message: this is only its start."), "bold")
+    if prompt.ending:
+        return with_ending(card, prompt)
+    return card.add("\n\n" + _("To say no with a note for the agent, reply to this message."), "italic")
+
+
+def with_ending(card: Text, prompt: Prompt | None) -> Text:
+    mark = "✅" if prompt and prompt.ending and prompt.ending.allows else "⛔"
+    return card.add(f"\n\n{mark} {ending_sentence(prompt)}", "bold")
+
+
+def expired_text(text: str, entities: list[dict[str, Any]]) -> Text:
+    """A card of an earlier boot, of which only the chat's copy is left: its footer gives way to its end."""
+    kept = text.rpartition("\n\n")[0]
+    styles = [entity for entity in entities if entity["offset"] + entity["length"] <= units(kept)]
+    return with_ending(Text(kept, styles), None)
+
+
+def whole_text(prompt: Prompt) -> str:
+    facts = "\n".join(f"{label}: {value}" for label, value in _facts(prompt))
+    return "\n\n".join((prompt.message, facts, *_bodies(prompt))) + "\n"
+
+
+def keyboard(prompt: Prompt, approvable: bool) -> dict[str, object]:
+    yes = _("Yes, do it") if prompt.vital else _("Yes")
+    choices = {NO: _("No"), **({YES: yes} if approvable else {SHOW_ALL: _("Show all")})}
+    row = [{"text": label, "callback_data": f"{choice}:{prompt.id}"} for choice, label in choices.items()]
+    return {"inline_keyboard": [] if prompt.ending else [row]}

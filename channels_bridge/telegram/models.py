@@ -1,0 +1,30 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class TelegramPerson(models.Model):
+    """Someone whom the bot obeys as the owner."""
+
+    user_id = models.BigIntegerField(_("Telegram id"), unique=True)
+    name = models.CharField(_("name"), max_length=64)
+    paired = models.DateTimeField(_("paired on"), auto_now_add=True)
+
+    class Meta:
+        ordering = ["paired"]
+        verbose_name = _("person paired on Telegram")
+        verbose_name_plural = _("people paired on Telegram")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class PairingCode(models.Model):
+    """At most one exists. It is in the database because `jmax telegram pair` is another process."""
+
+    code_hash = models.CharField(max_length=64)
+    expires = models.DateTimeField()
+    # The Telegram id behind each wrong guess.
+    wrong_guesses = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return str(self.expires)

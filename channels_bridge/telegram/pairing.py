@@ -1,0 +1,62 @@
+"""Who is paired, and the one-time code that pairs one more. This is ORM code."""
+
+import re
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from channels_bridge.telegram.models import PairingCode, TelegramPerson
+from channels_bridge.telegram.updates import Sender
+from guard.models import hash_secret
+
+CODE_MINUTES = 10
+CODE_LENGTH = 10
+# One stranger's guesses must not lock the owner out, and many strangers' must not add up.
+GUESSES_EACH, GUESSES_IN_ALL = 5, 25
+# No 0, O, 1, I or L.
+_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+
+
+def _hash(code: str) -> str:
+    return hash_secret(re.sub(r"[\s-]", "", code).upper())
+
+
+def _unexpired() -> QuerySet[PairingCode]:
+    return PairingCode.objects.filter(expires__gt=timezone.now())
+
+
+@transaction.atomic
+def new_code() -> str:
+    """It ends any earlier one."""
+    code = "".join(secrets.choice(_ALPHABET) for _ in range(CODE_LENGTH))
+    PairingCode.objects.all().delete()
+    expires = timezone.now() + timedelta(minutes=CODE_MINUTES)
+    PairingCode.objects.create(code_hash=_hash(code), expires=expires)
+    return code
+
+
+def is_live(code: str) -> bool:
+    return _unexpired().filter(code_hash=_hash(code)).exists()
+
+
+@transaction.atomic
+def redeem(code: str, sender: Sender) -> bool:
+    offer = _unexpired().first()
+    if offer is None or offer.wrong_guesses.count(sender.id) >= GUESSES_EACH:
+        return False
+    right = secrets.compare_digest(offer.code_hash, _hash(code))
+    if right:
+        TelegramPerson.objects.update_or_create(user_id=sender.id, defaults={"name": sender.name})
+    offer.wrong_guesses.append(sender.id)
+    if right or len(offer.wrong_guesses) >= GUESSES_IN_ALL:
+        offer.delete()
+    else:
+        offer.save()
+    return right
+
+
+def paired_people() -> dict[int, str]:
+    return dict(TelegramPerson.objects.values_list("user_id", "name"))

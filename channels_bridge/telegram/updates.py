@@ -1,0 +1,100 @@
+"""Telegram's updates as typed values. Whatever does not come from a person in a private chat is dropped."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from guard.display import one_line
+
+KINDS = ["message", "callback_query", "my_chat_member"]
+LONGEST_NAME = 64
+
+
+@dataclass(frozen=True)
+class Sender:
+    # In a private chat, also the chat's id.
+    id: int
+    name: str
+
+
+@dataclass(frozen=True)
+class VoiceNote:
+    file_id: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Message:
+    sender: Sender
+    id: int
+    date: int
+    text: str
+    voice: VoiceNote | None
+    replies_to: int | None
+    # Forwarded, or written by another bot: not the sender's own word.
+    second_hand: bool
+
+
+@dataclass(frozen=True)
+class Tap:
+    sender: Sender
+    id: str
+    data: str
+    message_id: int
+    # The card as the chat shows it.
+    text: str
+    entities: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Blocking:
+    """The sender has blocked the bot, or unblocked it."""
+
+    sender: Sender
+    blocked: bool
+
+
+Update = Message | Tap | Blocking
+
+
+def parse(update: dict[str, Any]) -> Update | None:
+    match update:
+        case {"message": {"message_id": int(), "date": int(), "from": user, "chat": chat} as message}:
+            if sender := _private_sender(user, chat):
+                return _message(sender, message)
+        case {
+            "callback_query": {
+                "id": str(tap_id),
+                "from": user,
+                "data": str(data),
+                "message": {"message_id": int(message_id), "chat": chat} as card,
+            }
+        }:
+            if sender := _private_sender(user, chat):
+                return Tap(sender, tap_id, data, message_id, card.get("text", ""), card.get("entities", []))
+        case {"my_chat_member": {"from": user, "chat": chat, "new_chat_member": {"status": status}}}:
+            if sender := _private_sender(user, chat):
+                return Blocking(sender, status == "kicked")
+    return None
+
+
+def _private_sender(user: Any, chat: Any) -> Sender | None:
+    match user, chat:
+        case {"is_bot": True}, _:
+            return None
+        case {"id": int(user_id)}, {"type": "private", "id": int(chat_id)} if user_id == chat_id:
+            name = " ".join(str(user[part]) for part in ("first_name", "last_name") if part in user)
+            return Sender(user_id, one_line(name.strip() or str(user_id), LONGEST_NAME))
+    return None
+
+
+def _message(sender: Sender, message: dict[str, Any]) -> Message:
+    voice = message.get("voice")
+    return Message(
+        sender,
+        message["message_id"],
+        message["date"],
+        str(message.get("text", "")).strip(),
+        VoiceNote(voice["file_id"], float(voice.get("duration", 0))) if voice else None,
+        message.get("reply_to_message", {}).get("message_id"),
+        any(key.startswith("forward_") or key == "via_bot" for key in message),
+    )

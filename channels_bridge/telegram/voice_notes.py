@@ -1,0 +1,68 @@
+"""Voice notes go the same way as the dashboard's push-to-talk."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from django.utils.translation import gettext as _
+
+from channels_bridge.telegram.api import BotError
+from channels_bridge.telegram.chat import Chat
+from channels_bridge.telegram.conversation import Arrival, Conversation
+from channels_bridge.telegram.updates import Message, VoiceNote
+from channels_bridge.voice import channel as voice
+from channels_bridge.voice.audio import LONGEST_CLIP_SECONDS, too_long
+from channels_bridge.voice.dialogue import Turn
+from channels_bridge.voice.errors import VoiceError
+from channels_bridge.voice.whisper import Heard
+from guard.live.case import safe_text
+from guard.live.gate import Gate
+from guard.live.prompts import Actor
+
+
+class VoiceNotes:
+    def __init__(self, gate: Gate, still_paired: Callable[[Chat], Awaitable[bool]]) -> None:
+        self._gate, self._still_paired = gate, still_paired
+        # In the order spoken, however long each takes to download.
+        self._in_order = asyncio.Lock()
+
+    def receive(self, chat: Chat, message: Message, note: VoiceNote, arrival: Arrival) -> None:
+        """What it is about is settled now. The slow part runs apart, so that no tap waits for it."""
+        subject = chat.open_question
+        if message.replies_to is not None:
+            subject = chat.subjects.get(message.replies_to, "")
+        chat.open_question = ""
+        seen_whole = self._gate.prompts.find(subject) in chat.seen_whole
+        turn = Turn(Actor.owner(chat.name, voice.NAME), subject, arrival.revision, arrival.timely, seen_whole)
+        self._gate.spawn(self._answer(chat, note, turn))
+
+    async def _answer(self, chat: Chat, note: VoiceNote, turn: Turn) -> None:
+        recognizer = voice.channel.recognizer
+        try:
+            async with self._in_order:
+                if note.seconds > LONGEST_CLIP_SECONDS:
+                    raise too_long()
+                heard = await recognizer.hear(await chat.bot.download(note.file_id))
+                if await self._still_paired(chat):
+                    await self._act(chat, heard, turn)
+        except BotError as error:
+            chat.tell(
+                _("Nothing changed: that voice note could not be fetched (%(cause)s).") % {"cause": error}
+            )
+        except VoiceError as error:
+            chat.tell(str(error))
+            if recognizer.fetching:
+                await recognizer.finish_loading()
+                chat.tell(recognizer.state)
+
+    async def _act(self, chat: Chat, heard: Heard, turn: Turn) -> None:
+        reply = await voice.channel.dialogue.respond(heard, turn)
+        lines = [_("Heard: “%(text)s”") % {"text": safe_text(heard.text)} if heard.text else "", reply.text]
+        if reply.offer_prompts:
+            lines.append(_("Send your voice note as a reply to its card."))
+        text = "\n".join(filter(None, lines))
+        if reply.subject and not reply.offer_prompts:
+            chat.ask(text, reply.subject)
+        else:
+            chat.tell(text)
+        if reply.offer_prompts:
+            Conversation(self._gate, chat).show_waiting()

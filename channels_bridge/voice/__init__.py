@@ -1,0 +1,1 @@
+"""Spoken answers, recognised on this computer: push-to-talk on the dashboard, and voice notes."""

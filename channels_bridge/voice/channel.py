@@ -1,0 +1,19 @@
+from channels_bridge.voice.dialogue import Dialogue
+from channels_bridge.voice.recognizer import Recognizer, is_installed, not_installed
+from guard.live.gate import ChannelState, Gate
+
+NAME = "voice"
+
+
+class VoiceChannel:
+    def start(self, gate: Gate) -> None:
+        def report(detail: str) -> None:
+            # Never connected by itself: it speaks through an open page or a chat.
+            gate.report_channel(NAME, ChannelState(is_installed(), False, detail))
+
+        self.recognizer = Recognizer(report)
+        self.dialogue = Dialogue(gate)
+        report("" if is_installed() else not_installed())
+
+
+channel = VoiceChannel()

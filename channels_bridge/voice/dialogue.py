@@ -1,0 +1,129 @@
+"""What a phrase does, and what JMAX says back. The dashboard and Telegram's voice notes share it."""
+
+import secrets
+import time
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from channels_bridge import sentences
+from channels_bridge.voice.phrases import Intent, interpret
+from channels_bridge.voice.whisper import Heard
+from guard.live.gate import Gate, SwitchRefused
+from guard.live.prompts import Actor
+from guard.live.sentences import ending_sentence, late_answer_sentence
+
+CONFIRM_WITHIN_SECONDS = 60
+_QUESTION = "switch-"
+# What a doubtful hearing may still do: nothing here lets an action through.
+_HARMLESS = (Intent.NO, Intent.SWITCH_OFF, Intent.STATUS, Intent.NEXT)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The circumstances in which something was said."""
+
+    actor: Actor
+    # The id of the prompt that was read out or replied to, or the `subject` of JMAX's last reply, or "".
+    subject: str
+    # The switch's, as the clip arrived.
+    revision: int
+    # It was not held up on its way.
+    timely: bool
+    # The speaker has had the prompt's whole text in front of them.
+    seen_whole: bool
+    arrived: float = field(default_factory=time.monotonic)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    # What the next phrase will be about.
+    subject: str = ""
+    # The speaker has yet to choose a prompt. Each channel has its own way to offer them.
+    offer_prompts: bool = False
+
+
+@dataclass(frozen=True)
+class _ReadBack:
+    """A request to switch on that waits for its confirmation."""
+
+    actor: Actor
+    revision: int
+    deadline: float
+
+
+def intent_of(heard: Heard, language: str) -> Intent:
+    intent = interpret(heard.text, language)
+    return intent if heard.sure or intent in _HARMLESS else Intent.UNCLEAR
+
+
+class Dialogue:
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self._read_back: dict[str, _ReadBack] = {}
+
+    async def respond(self, heard: Heard, turn: Turn) -> Reply:
+        intent = intent_of(heard, settings.LANGUAGE_CODE)
+        # Whatever is said next settles a read-back, so that a later "confirm" cannot belong to it.
+        request = self._read_back.pop(turn.subject, None)
+        prompt_id = "" if turn.subject.startswith(_QUESTION) else turn.subject
+        match intent:
+            case Intent.SWITCH_OFF:
+                self._gate.turn_off(turn.actor)
+                return Reply(sentences.switch_state(self._gate), prompt_id)
+            case Intent.SWITCH_ON:
+                return self._ask_to_switch_on(turn, turn.revision)
+            case Intent.STATUS:
+                return Reply(sentences.status(self._gate), prompt_id)
+            case Intent.NEXT:
+                return Reply(sentences.waiting_count(self._gate), prompt_id, offer_prompts=True)
+            case Intent.UNCLEAR if not heard.text:
+                return Reply(_("I heard no speech, so nothing changed."), prompt_id)
+            case Intent.UNCLEAR:
+                return Reply(_("That was not clear, so nothing changed."), prompt_id)
+        if turn.subject.startswith(_QUESTION):
+            return await self._settle_switch(intent, turn, request)
+        return await self._answer(intent, turn)
+
+    def _ask_to_switch_on(self, turn: Turn, revision: int) -> Reply:
+        if not turn.timely:
+            return Reply(sentences.delayed_switch_on())
+        if self._gate.switch.is_on:
+            return Reply(sentences.switch_state(self._gate))
+        subject = _QUESTION + secrets.token_hex(8)
+        self._read_back = {key: old for key, old in self._read_back.items() if old.actor != turn.actor}
+        self._read_back[subject] = _ReadBack(turn.actor, revision, time.monotonic() + CONFIRM_WITHIN_SECONDS)
+        return Reply(_("Turn autopilot on? To do it, say “confirm”."), subject)
+
+    async def _settle_switch(self, intent: Intent, turn: Turn, request: _ReadBack | None) -> Reply:
+        unchanged = _("Nothing changed.") + " " + sentences.switch_state(self._gate)
+        if intent is Intent.NO:
+            return Reply(unchanged)
+        if request is None or request.actor != turn.actor or turn.arrived > request.deadline:
+            return Reply(_("That question has expired.") + " " + unchanged)
+        if intent is Intent.YES:
+            return self._ask_to_switch_on(turn, request.revision)
+        if not turn.timely:
+            return Reply(sentences.delayed_switch_on())
+        try:
+            await self._gate.turn_on(turn.actor, self._gate.switch.boot, request.revision)
+        except SwitchRefused as refusal:
+            return Reply(str(refusal))
+        return Reply(sentences.switch_state(self._gate))
+
+    async def _answer(self, intent: Intent, turn: Turn) -> Reply:
+        if not turn.subject:
+            if not sentences.open_prompts(self._gate):
+                return Reply(sentences.waiting_count(self._gate))
+            question = _("Which prompt do you mean?") + " " + sentences.waiting_count(self._gate)
+            return Reply(question, offer_prompts=True)
+        prompt, approve = self._gate.prompts.find(turn.subject), intent is not Intent.NO
+        if prompt and approve and not prompt.claimed:
+            if not turn.seen_whole:
+                return Reply(sentences.not_shown_whole(), prompt.id)
+            if prompt.vital and intent is not Intent.CONFIRM:
+                return Reply(prompt.message + " " + _("To allow it, say “confirm”."), prompt.id)
+        first = await self._gate.answer(turn.subject, approve, turn.actor)
+        return Reply(ending_sentence(prompt) if first else late_answer_sentence(prompt))

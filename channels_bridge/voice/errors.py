@@ -1,0 +1,2 @@
+class VoiceError(Exception):
+    """A clip could not be recognised. The message tells the owner why, and what to do."""

@@ -1,0 +1,47 @@
+"""A stand-in for the Hugging Face Hub on loopback. It serves one folder as the default model."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PREFIX = "/Systran/faster-whisper-small/resolve/"
+
+
+class Hub:
+    def __init__(self, folder):
+        self.refusing = False
+        # The weights stop half way until this is set.
+        self.go_on = threading.Event()
+        hub = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def log_message(self, *ignored):
+                pass
+
+            def do_HEAD(self):
+                file = folder / self.path.rpartition("/")[2]
+                found = self.path.startswith(PREFIX) and file.is_file()
+                self.send_response(403 if hub.refusing else 200 if found else 404)
+                self.send_header("X-Repo-Commit", "a" * 40)
+                self.send_header("ETag", file.name)
+                self.send_header("Content-Length", str(file.stat().st_size if found else 0))
+                if not found and not hub.refusing:
+                    self.send_header("X-Error-Code", "EntryNotFound")
+                self.end_headers()
+                return file if found else None
+
+            def do_GET(self):
+                if file := self.do_HEAD():
+                    with file.open("rb") as content:
+                        self.wfile.write(content.read(file.stat().st_size // 2))
+                        if file.name == "model.bin":
+                            hub.go_on.wait(120)
+                        self.wfile.write(content.read())
+
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        threading.Thread(target=self._http.serve_forever, args=(0.05,), daemon=True).start()
+
+    def close(self):
+        self.go_on.set()
+        self._http.shutdown()
+        self._http.server_close()

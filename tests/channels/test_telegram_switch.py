@@ -1,0 +1,99 @@
+"""The switch from a chat, against a real server."""
+
+import time
+
+from tests.channels.bot_api import CUT
+from tests.harness import shell, wait_for
+
+
+def test_a_timed_flight_is_announced_to_everyone_and_ends_with_its_report(rig, phone):
+    other = rig.phone("Luis")
+    phone.send("/Piloto@guard_bot on 30m")
+    other.sees("Ana (Telegram) turned autopilot on for 30 minutes.")
+    with rig.owner.socket() as page:
+        assert 1700 < page.state()["seconds_left"] <= 1800
+    assert rig.server.authorize(shell("echo flying"))["verdict"] == "allow"
+    phone.send("/estado")
+    phone.sees("Autopilot is on for another 30 minutes. Nothing is waiting.")
+    other.send("/autopilot off")
+    phone.sees("Luis (Telegram) turned autopilot off.")
+    assert "Actions allowed: 1" in phone.sees("Flight report").text
+    assert not rig.is_on()
+
+
+def test_changes_from_the_dashboard_and_from_an_agent_are_announced_in_order(rig, phone):
+    rig.owner.switch(True)
+    rig.server.api("POST", "autopilot/off")
+    phone.sees("local (API) turned autopilot off.")
+    chat = "\n".join(message.text for message in phone.messages)
+    assert chat.index("owner (dashboard) turned autopilot on.") < chat.index("turned autopilot off.")
+
+
+def test_what_is_not_plainly_a_switch_on_changes_nothing(rig, phone):
+    for text in (
+        "/piloto",
+        "/piloto on 30",
+        "/piloto on mañana",
+        "/piloto on 0m",
+        "piloto on",
+        "/piloto on 8d",
+    ):
+        phone.send(text)
+    phone.sees("at most seven days")
+    assert phone.having("To change it: /autopilot on")
+    assert not rig.is_on()
+
+
+def test_pending_sends_the_cards_again(rig, phone):
+    rig.ask("echo again")
+    phone.sees("echo again")
+    phone.send("/pendientes")
+    phone.sees("1 prompt is waiting.")
+    assert "Yes" in phone.sees("echo again", count=2).buttons
+
+
+def test_a_switch_on_held_up_by_an_outage_does_nothing_but_a_switch_off_counts(rig, phone):
+    rig.owner.switch(True)
+    rig.api.fail_everything(CUT)
+    rig.state(lambda state: "cannot be reached" in state["detail"])
+    phone.send("/piloto off")
+    phone.send("/piloto on")
+    rig.api.fail_everything(None)
+    phone.sees("held up on its way")
+    assert not rig.is_on()
+    rig.api.settle()
+    phone.send("/piloto on")
+    wait_for(rig.is_on)
+
+
+def test_a_switch_on_that_the_dashboards_off_overtook_does_nothing(rig, phone):
+    rig.owner.switch(True)
+    wait_for(lambda: time.sleep(1) or phone.having("turned autopilot on"))
+    rig.owner.switch(False)
+    phone.send("/piloto on", seconds_ago=4)
+    wait_for(lambda: phone.having("held up on its way") or phone.having("before JMAX started"))
+    assert not rig.is_on()
+
+
+def test_nothing_from_before_a_restart_counts_and_a_crash_in_flight_is_reported(own_rig):
+    rig, phone = own_rig, own_rig.phone()
+    # This computer's clock is ten minutes slow, so by it every old message would seem to be new.
+    rig.api.clock_ahead = 600
+    rig.start()
+    phone.send("/piloto on")
+    wait_for(rig.is_on)
+    rig.ask("sudo reboot")
+    card = phone.sees("sudo reboot")
+    phone.sees("turned autopilot on")
+    rig.server.kill()
+    time.sleep(1)
+    phone.send("/piloto on")
+    phone.send("/piloto on", seconds_ago=60)
+    toast = phone.tap(card, "Yes, do it")
+    rig.start()
+    assert "Expired" in toast()
+    assert "stopped in mid-flight" in phone.sees("Flight report").text
+    phone.sees("sent before JMAX started")
+    assert phone.sees("⛔ Expired") is card
+    assert (card.styled("pre"), card.buttons) == (["sudo reboot"], {})
+    assert not rig.is_on()

@@ -1,0 +1,108 @@
+"""What a recognised phrase does to a real gate. Recognition itself is in test_voice_speech."""
+
+import asyncio
+import time
+
+import pytest
+
+from channels_bridge.voice.dialogue import Dialogue, Turn
+from channels_bridge.voice.whisper import Heard
+from guard.engine import Action
+from guard.first_run import store_defaults
+from guard.live.gate import Gate
+from guard.live.prompts import Actor, Ending
+from guard.models import Agent
+
+ANA = Actor.owner("Ana", "voice")
+
+
+class Room:
+    def __init__(self, runner):
+        store_defaults()
+        self.run, self.gate = runner.run, Gate()
+        self.dialogue = Dialogue(self.gate)
+        self.caller = self.run(self.gate.identify(Agent(name="bot").issue_token()))
+
+    def prompt(self, command):
+        async def opened():
+            count = len(self.gate.prompts.waiting())
+            case = await self.gate.examine(self.caller, Action("shell", {"command": command}, "bash"), 10**6)
+            self.gate.spawn(self.gate.settle(case, asyncio.Event().wait))
+            while len(self.gate.prompts.waiting()) == count:
+                await asyncio.sleep(0.01)
+            return self.gate.prompts.waiting()[-1]
+
+        return self.run(asyncio.wait_for(opened(), 20))
+
+    def say(self, text, subject="", sure=True, **changes):
+        turn = {"actor": ANA, "revision": self.gate.switch.revision, "timely": True, "seen_whole": True}
+        return self.run(self.dialogue.respond(Heard(text, sure), Turn(subject=subject, **turn | changes)))
+
+
+@pytest.fixture
+def room(transactional_db):
+    with asyncio.Runner() as runner:
+        room = Room(runner)
+        yield room
+    room.gate.store.close()
+
+
+def test_an_answer_belongs_to_its_subject_alone(room):
+    first, second = room.prompt("echo a"), room.prompt("echo b")
+    assert room.say("Yes.", second.id).text == "Approved by Ana (voice)."
+    assert "changed nothing" in room.say("No.", second.id).text
+    assert "Expired" in room.say("Yes.", "0123456789abcdef").text
+    for phrase in ("Yes.", "No.", "Confirm."):
+        reply = room.say(phrase)
+        assert reply.offer_prompts and reply.text.startswith("Which prompt")
+    assert (first.ending, second.ending) == (None, Ending.APPROVED)
+
+
+def test_a_vital_prompt_needs_a_sure_confirm_of_all_its_text(room):
+    prompt = room.prompt("sudo reboot")
+    reply = room.say("Yes, go ahead.", prompt.id)
+    assert reply.text == f"{prompt.message} To allow it, say “confirm”."
+    room.say("Confirm.", reply.subject, sure=False)
+    room.say("Confirm.", reply.subject, seen_whole=False)
+    room.say("Don't confirm.", reply.subject)
+    room.say("", reply.subject)
+    assert not prompt.claimed
+    room.say("Confirm.", reply.subject)
+    assert prompt.ending is Ending.APPROVED
+
+
+def test_a_no_needs_nothing_more(room):
+    prompt = room.prompt("sudo reboot")
+    room.say("Cancel it.", prompt.id, sure=False, seen_whole=False, timely=False)
+    assert prompt.ending is Ending.REJECTED
+
+
+def test_on_is_read_back_and_off_is_immediate(room):
+    vital = room.prompt("sudo reboot")
+    question = room.say("Turn on autopilot.", vital.id)
+    question = room.say("Yes.", question.subject)
+    assert "say “confirm”" in question.text
+    assert not room.gate.switch.is_on
+    assert room.say("Confirm.", question.subject).text == "Autopilot is on."
+    assert not vital.claimed
+    assert room.say("Status?").text == "Autopilot is on. 1 prompt is waiting."
+    assert room.say("Autopilot off.", sure=False, timely=False).text == "Autopilot is off."
+    room.say("Confirm.", question.subject)
+    assert not room.gate.switch.is_on
+
+
+def test_a_read_back_is_void_once_anything_came_between(room):
+    def question():
+        return room.say("Turn on autopilot.").subject
+
+    room.say("Confirm.", question(), timely=False)
+    room.say("Confirm.", question(), arrived=time.monotonic() + 61)
+    room.say("Confirm.", question(), actor=Actor.owner("Luis", "voice"))
+    room.say("Confirm.", room.say("Turn on autopilot.", timely=False).subject)
+    for between in ("No.", "What?", "Turn off autopilot."):
+        room.say(between, subject := question())
+        room.say("Confirm.", subject)
+    subject = question()
+    room.gate.turn_off(Actor.owner("owner", "dashboard"))
+    assert "the switch moved" in room.say("Confirm.", subject).text
+    assert not room.gate.switch.is_on

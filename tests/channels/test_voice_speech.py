@@ -1,0 +1,216 @@
+"""Real speech through a real Whisper model, on a server that speaks Spanish."""
+
+import re
+import shutil
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from channels_bridge.voice.dialogue import intent_of
+from channels_bridge.voice.errors import VoiceError
+from channels_bridge.voice.model_files import model_folder
+from channels_bridge.voice.phrases import Intent
+from channels_bridge.voice.whisper import Whisper
+from tests.channels import speech
+from tests.channels.conftest import running_rig
+from tests.channels.hub import Hub
+from tests.channels.speech import say
+from tests.conftest import launch_chromium
+from tests.harness import in_background, shell, wait_for
+
+SLOW = 90
+REBOOT = "ATENCIÓN: va a apagar o reiniciar el equipo."
+
+
+@pytest.fixture(scope="module")
+def spanish_rig(migrated_home, tmp_path_factory):
+    options = {"JMAX_LANGUAGE": "es", "JMAX_VOICE_MODEL": str(speech.model_folder())}
+    with running_rig(migrated_home, tmp_path_factory.mktemp("voice"), **options) as rig:
+        yield rig.start()
+
+
+@pytest.fixture
+def rig(spanish_rig):
+    yield spanish_rig
+    spanish_rig.reset()
+
+
+@pytest.fixture(scope="module")
+def microphone(tmp_path_factory):
+    """The file that Chromium plays each time its microphone opens."""
+    return tmp_path_factory.mktemp("microphone") / "said.wav"
+
+
+@pytest.fixture(scope="module")
+def browser(playwright, microphone):
+    fakes = ("--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream")
+    running = launch_chromium(playwright, *fakes, f"--use-file-for-fake-audio-capture={microphone}%noloop")
+    yield running
+    running.close()
+
+
+# A headless browser has no voices, so this one speaks until the test ends its speech.
+SPEAKER = """
+window.speaking = []; window.microphones = []; window.overlapped = false;
+window.microphoneIsOpen = () => microphones.some((stream) => stream.active);
+speechSynthesis.speak = (utterance) => { overlapped ||= microphoneIsOpen(); speaking.push(utterance); };
+speechSynthesis.cancel = () => speaking.splice(0).forEach((utterance) => utterance.onerror());
+window.finishSpeaking = () => speaking.splice(0).map((each) => (each.onend?.(), each.text)).join(" ");
+const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+navigator.mediaDevices.getUserMedia = async (wanted) => {
+  overlapped ||= speaking.length > 0;
+  microphones.push(await open(wanted));
+  return microphones.at(-1);
+};
+"""
+
+
+def upload(rig, clip, subject=""):
+    with rig.owner.socket() as page:
+        state = page.state()
+    said = {"subject": subject, "whole": "true", **{key: state[key] for key in ("boot", "revision", "beat")}}
+    headers = {"X-CSRFToken": rig.owner.http.cookies["jmax_csrftoken"]}
+    return rig.owner.http.post(
+        "/channels/voice/hear/", params=said, content=clip, headers=headers, timeout=SLOW
+    )
+
+
+def talk(page, microphone, phrase):
+    microphone.write_bytes(say(phrase, "es", "wav"))
+    button = page.locator("#voice-talk")
+    button.hover()
+    page.mouse.down()
+    expect(button).to_have_attribute("aria-pressed", "true", timeout=20_000)
+    page.wait_for_timeout(2200)
+    with page.expect_response("**/hear/*", timeout=SLOW * 1000):
+        page.mouse.up()
+
+
+def test_across_channels_on_from_telegram_amber_in_the_page_and_a_vital_prompt_answered_by_voice(
+    rig, phone, open_page, microphone, tmp_path
+):
+    page = open_page(rig.server)
+    page.evaluate(f"() => {{ {SPEAKER} }}")
+    page.get_by_label("Leer las preguntas en voz alta").check()
+    phone.send("/piloto on")
+    expect(page.get_by_role("switch")).to_have_css("background-color", "rgb(255, 179, 0)", timeout=20_000)
+
+    (tmp_path / "borrador").mkdir()
+    (tmp_path / "borrador" / "tesis.txt").write_text("hola")
+    answer = rig.ask(f"rm -r '{tmp_path.as_posix()}/borrador'")
+    card = phone.sees("borrador")
+    wait_for(lambda: page.evaluate("speaking.length"))
+    read_out = page.evaluate("finishSpeaking()")
+    assert read_out.startswith("ATENCIÓN") and read_out.endswith("Di «confirmo» o «no».")
+    assert "tesis.txt" in read_out
+    expect(page.locator(".prompt.spoken")).to_have_count(1)
+    later = rig.ask("sudo reboot")
+
+    talk(page, microphone, "sí, adelante")
+    expect(page.locator("#voice-reply")).to_contain_text("Para permitirlo, di «confirmo».")
+    assert not answer.done()
+    # Pressed while JMAX is still speaking.
+    talk(page, microphone, "confirmo")
+    expect(page.locator("#voice-heard")).to_contain_text("confirmo", ignore_case=True)
+    outcome = answer.result(20)
+    assert (outcome["verdict"], outcome["channel"]) == ("allow", "voice")
+    wait_for(lambda: "✅" in card.text and not card.buttons)
+
+    page.evaluate("finishSpeaking()")
+    expect(page.locator("#voice-reply")).to_contain_text(REBOOT, timeout=20_000)
+    # Its reading is cut short, so a yes is not yet its answer.
+    talk(page, microphone, "confirmo")
+    expect(page.locator("#voice-reply")).to_contain_text("¿A qué pregunta te refieres?")
+    assert not later.done()
+    assert page.evaluate("[overlapped, microphoneIsOpen()]") == [False, False]
+
+
+def test_voice_notes_switch_on_with_a_read_back_and_answer_the_card_they_reply_to(rig, phone):
+    answer = rig.ask("sudo reboot")
+    card = phone.sees(REBOOT)
+    phone.send_voice(say("activa el piloto automático", "es"))
+    assert "He oído: «Activa el piloto" in phone.sees("¿Activo el piloto automático?", seconds=SLOW).text
+    assert not rig.is_on()
+    phone.send_voice(say("confirmo", "es"))
+    wait_for(rig.is_on, SLOW)
+    phone.send_voice(say("confirmo", "es"))
+    phone.sees("¿A qué pregunta te refieres?", seconds=SLOW)
+    assert not answer.done()
+    phone.send_voice(say("cancélalo", "es"), reply_to=card)
+    phone.send_voice(b"", seconds=31)
+    assert "rechazado" in answer.result(SLOW)["reasons"]
+    phone.sees("demasiado larga")
+
+
+def test_only_a_clear_yes_approves_and_decisions_do_not_wait_for_recognition(rig):
+    answer = rig.ask("echo hola")
+    subject = rig.owner.waiting()[0]
+    for samples in (speech.noise(2, 0), speech.noise(2, 0.2)):
+        assert upload(rig, speech.record(samples, "webm"), subject).json()["heard"] == ""
+    assert "No ha quedado claro" in upload(rig, say("no confirmo", "es", "webm"), subject).json()["text"]
+    playlist = b"ffconcat version 1.0\nfile said.wav\n"
+    for clip in (b"", b"not audio" * 99, playlist):
+        assert "no es una grabación" in upload(rig, clip, subject).json()["text"]
+    assert "30 segundos" in upload(rig, speech.record(speech.noise(31, 0), "ogg"), subject).json()["text"]
+    assert not answer.done()
+
+    hearing, decisions = in_background(upload, rig, say("sí", "es", "wav"), subject), 0
+    while not hearing.done():
+        decisions += rig.server.decide(shell("sudo reboot"))["vital"]
+        time.sleep(0.02)
+    assert decisions > 5
+    assert answer.result(20)["verdict"] == "allow"
+    assert not [
+        file for file in rig.server.folder.rglob("*") if file.is_file() and b"WAVEfmt" in file.read_bytes()
+    ]
+
+
+def test_english():
+    whisper = Whisper(speech.model_folder())
+    for phrase, kind, intent in (
+        ("yes", "mp4", Intent.YES),
+        ("disable autopilot", "webm", Intent.SWITCH_OFF),
+    ):
+        assert intent_of(whisper.hear(say(phrase, "en", kind), "en"), "en") is intent
+
+
+def test_the_default_model_is_fetched_on_first_use_with_progress_and_after_a_failure(own_rig):
+    rig, hub, phone = own_rig, Hub(speech.model_folder()), own_rig.phone()
+    rig.server.environment.update(HF_ENDPOINT=hub.url, HF_HUB_OFFLINE="0", HF_HUB_DISABLE_XET="1")
+    silence = speech.record(speech.noise(1, 0), "ogg")
+    try:
+        hub.refusing = True
+        rig.start()
+        assert "Fetching" in (text := upload(rig, silence).json()["text"]) or "not be loaded" in text
+        rig.state(lambda state: "could not be loaded" in state["detail"], "voice")
+        hub.refusing = False
+        phone.send_voice(silence)
+        phone.sees("Say it again when it is ready.")
+        rig.state(lambda state: re.search(r"model: [1-4]\d% of 2\d\d MB", state["detail"]), "voice")
+        hub.go_on.set()
+        phone.sees("The speech model is ready.", seconds=SLOW)
+        assert "I heard no speech" in upload(rig, silence).json()["text"]
+    finally:
+        hub.close()
+        rig.server.kill()
+        shutil.rmtree(rig.server.home / ".cache", ignore_errors=True)
+
+
+def test_a_setting_that_names_no_model_is_explained(tmp_path):
+    speech.require_voice_extra()
+    for name in ("smal", str(tmp_path), "./no/such"):
+        with pytest.raises(VoiceError, match="neither a model's name nor a folder"):
+            model_folder(name, print)
+
+
+def test_without_the_extra_both_channels_say_how_to_get_it(own_rig):
+    rig, phone = own_rig, own_rig.phone()
+    without = "import sys; sys.modules['faster_whisper'] = None; from jmaxsite.cli import main; main()"
+    rig.server.command = [rig.server.command[0], "-P", "-c", without]
+    rig.start()
+    phone.send_voice(b"OggS")
+    command = phone.sees("not installed").text.partition("run: ")[2]
+    assert command.endswith(("run.py --voice", "faster-whisper"))
+    page = rig.owner.get("/").text
+    assert command in page and re.search(r'id="voice-talk"[^>]* disabled', page)
