@@ -2,9 +2,12 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from django.utils.translation import gettext as _
 
+from guard.agents import hooks
+from guard.agents.adapters import ADAPTERS
 from guard.agents.http import ApiError, Message, Receive, Request, Response, Send, json_response
 from guard.client.launcher import jmax_command
 from guard.engine import Action, BadAction
@@ -23,10 +26,7 @@ Handler = Callable[[Request, Caller], Awaitable[Response]]
 
 
 async def _examine(request: Request, caller: Caller) -> Case:
-    try:
-        action = Action.from_json(await request.json())
-    except BadAction as error:
-        raise ApiError(400, "bad_action", bad_action(error), field=error.field) from None
+    action = Action.from_json(await request.json())
     return await gate.examine(caller, action, request.size)
 
 
@@ -64,6 +64,7 @@ ROUTES: dict[str, tuple[str, Handler]] = {
     "/api/v1/decide": ("POST", decide),
     "/api/v1/status": ("GET", status),
     "/api/v1/autopilot/off": ("POST", autopilot_off),
+    **{f"/api/v1/hook/{name}": ("POST", partial(hooks.answer, name)) for name in ADAPTERS},
 }
 
 
@@ -99,6 +100,8 @@ async def application(scope: Message, receive: Receive, send: Send) -> None:
         response = await _respond(Request(scope, receive))
     except ApiError as error:
         response = error.response
+    except BadAction as error:
+        response = ApiError(400, "bad_action", bad_action(error), field=error.field).response
     except Exception:
         logger.exception("The API failed")
         response = ApiError(

@@ -7,6 +7,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from guard.client.strict_json import without_repeated_keys
+
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
@@ -55,6 +57,7 @@ class Request:
     def __init__(self, scope: Message, receive: Receive) -> None:
         self.path: str = scope["path"]
         self.method: str = scope["method"]
+        self.query: bytes = scope.get("query_string", b"")
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         self.size = 0
         self._receive = receive
@@ -76,7 +79,7 @@ class Request:
                 break
         self.size = len(body)
         try:
-            return json.loads(body, object_pairs_hook=_without_repeated_keys)
+            return json.loads(body, object_pairs_hook=without_repeated_keys)
         except RecursionError:
             raise ApiError(400, "bad_json", _("The JSON is nested too deeply.")) from None
         except ValueError as error:
@@ -87,11 +90,3 @@ class Request:
     async def hung_up(self) -> None:
         while (await self._receive())["type"] != "http.disconnect":
             pass
-
-
-def _without_repeated_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """Parsers disagree on which of two values counts, so the one judged might not be the one run."""
-    merged = dict(pairs)
-    if len(merged) < len(pairs):
-        raise ValueError(_("an object repeats a key"))
-    return merged

@@ -1,0 +1,58 @@
+"""A connected client's agent and folders in the database. Django must be set up."""
+
+from datetime import datetime
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+
+from guard.client.home import write_atomically
+from guard.client.tokens import stored_token, token_path
+from guard.connections import SetupError
+from guard.models import Agent, Entry, WriteRoot, hash_secret
+from guard.stored_policy import expand_home
+
+
+def _holder(client: str) -> Agent | None:
+    return Agent.objects.filter(name=client, token_hash=hash_secret(stored_token(client))).first()
+
+
+def ensure_token(client: str) -> bool:
+    """Returns whether that ended a token which the agent had from elsewhere."""
+    if _holder(client):
+        return False
+    agent = Agent.objects.filter(name=client).first() or Agent(name=client)
+    was_active = agent.is_active
+    token_path(client).parent.mkdir(mode=0o700, exist_ok=True)
+    write_atomically(token_path(client), agent.issue_token().encode())
+    return was_active
+
+
+def end_token(client: str) -> None:
+    """The agent stays, with its grants and its history."""
+    if agent := _holder(client):
+        agent.revoke_token()
+    token_path(client).unlink(missing_ok=True)
+
+
+def is_writable(folder: Path) -> bool:
+    roots = WriteRoot.objects.values_list("path", flat=True)
+    return any(folder.resolve().is_relative_to(Path(expand_home(root)).resolve()) for root in roots)
+
+
+def allow_folder(folder: Path) -> None:
+    if is_writable(folder):
+        return
+    root = WriteRoot(path=str(folder))
+    try:
+        root.full_clean()
+    except ValidationError as error:
+        raise SetupError(f"{folder}: {' '.join(error.messages)}") from None
+    root.save()
+
+
+def last_calls() -> dict[str, datetime | None]:
+    """For each agent that has a token."""
+    calls = Entry.objects.filter(event=Entry.Event.ACTION).values_list("at", flat=True)
+    return {
+        agent.name: calls.filter(agent=agent.name).first() for agent in Agent.objects.exclude(token_hash="")
+    }

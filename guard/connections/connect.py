@@ -1,0 +1,139 @@
+"""`jmax connect` and `jmax disconnect`. Both yield the lines to print."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from guard.client.language import gettext as _
+from guard.client.launcher import jmax_command
+from guard.client.tokens import CLIENT_NAMES, stored_token
+from guard.client.transport import JmaxError, request
+from guard.connections import SetupError, gemini_policy, obstacles, records
+from guard.connections.clients import CLIENTS, AgentClient
+from guard.connections.settings_file import SettingsFile
+
+
+def add_client_options(options: argparse.ArgumentParser) -> None:
+    options.add_argument("client", choices=CLIENT_NAMES)
+    options.add_argument("--project", action="store_true", help=_("only for the current folder"))
+
+
+def add_connect_options(options: argparse.ArgumentParser) -> None:
+    add_client_options(options)
+    options.add_argument(
+        "--allow-folder", action="store_true", help=_("let agents write in the current folder")
+    )
+    options.add_argument(
+        "--unattended", action="store_true", help=_("Gemini CLI: switch off its own confirmations")
+    )
+
+
+def connect(name: str, in_project: bool, allow_folder: bool, unattended: bool) -> Iterator[str]:
+    """Django must be set up."""
+    from guard.connections import accounts
+
+    client = CLIENTS[name]
+    if unattended and (name != "gemini" or in_project):
+        raise SetupError(
+            _("--unattended is only for gemini, and not with --project: it holds in every folder.")
+        )
+    # In the home folder, the project's file is the user's.
+    in_project = in_project and client.settings_path(True) != client.settings_path(False)
+    settings = SettingsFile(client, client.settings_path(in_project))
+    added = settings.register(client.handler(in_project))
+    if allow_folder:
+        accounts.allow_folder(Path.cwd())
+    if accounts.ensure_token(name):
+        yield _("The agent %(name)s has a new token; its earlier one no longer works.") % {"name": name}
+    known = records.load(name)
+    registration = known.setdefault(settings.path, records.Registration(in_project))
+    registration.added += [place for place in added if place not in registration.added]
+    records.store(name, known)
+    backed_up = settings.save()
+    yield _("%(client)s is connected: its hook is in %(path)s") % {
+        "client": client.title,
+        "path": settings.path,
+    }
+    if backed_up:
+        yield _("The file as it was is kept in %(path)s") % {"path": settings.backup}
+    if unattended:
+        gemini_policy.write()
+        yield _("Gemini CLI's own confirmations are off (%(path)s), so JMAX is its only check.") % {
+            "path": gemini_policy.path()
+        }
+    if allow_folder:
+        yield _("Agents may write in %(folder)s") % {"folder": Path.cwd()}
+    yield "\n" + _("What is left for you:")
+    for step in _steps_left(client, settings.path, in_project, accounts.is_writable(Path.cwd())):
+        yield f"  - {step}"
+
+
+def _steps_left(client: AgentClient, path: Path, in_project: bool, writable: bool) -> Iterator[str]:
+    try:
+        request("GET", "/api/v1/status", token=stored_token(client.name), timeout=3)
+    except JmaxError:
+        yield _("Start JMAX, since the agent is blocked while it is down: %(command)s") % {
+            "command": jmax_command("serve")
+        }
+        yield _("To have it start at login: %(command)s") % {"command": jmax_command("autostart on")}
+    yield _("Restart any %(client)s session that is open.") % {"client": client.title}
+    yield from obstacles.find(client, path)
+    if client.name in ("claude", "gemini") or in_project:
+        yield _("When %(client)s asks whether you trust a folder, say yes: it skips the hook otherwise.") % {
+            "client": client.title
+        }
+    if client.name == "gemini" and not gemini_policy.path().exists():
+        yield _("Gemini CLI asks again after JMAX. To stop that, start it as: gemini --approval-mode yolo")
+        if not in_project:
+            yield _("Or stop it for good: %(command)s") % {
+                "command": jmax_command("connect gemini --unattended")
+            }
+    if client.name == "cursor":
+        yield _(
+            "Cursor asks again after JMAX. To stop that, choose Run Everything as its run mode, "
+            "or start its CLI with --force."
+        )
+    if in_project:
+        yield _("Keep %(path)s out of version control: it names paths of this computer.") % {"path": path}
+    if not writable:
+        yield _(
+            "With autopilot off, agents write only in allowed folders. To allow this one: %(command)s"
+        ) % {"command": client_command("connect", client, in_project) + " --allow-folder"}
+    yield _("Check it all with: %(command)s") % {"command": jmax_command("doctor")}
+
+
+def client_command(verb: str, client: AgentClient, in_project: bool) -> str:
+    return jmax_command(f"{verb} {client.name}" + " --project" * in_project)
+
+
+def disconnect(name: str, in_project: bool, set_up_django: Callable[[], None]) -> Iterator[str]:
+    """The hook goes first, so that a broken database cannot keep an agent blocked."""
+    client, known = CLIENTS[name], records.load(name)
+    path = client.settings_path(in_project)
+    registration = known.pop(path, None)
+    if name == "gemini" and path == client.settings_path(False):
+        gemini_policy.remove()
+    settings, values = SettingsFile(client, path), {"client": client.title, "path": path}
+    if settings.has_hook():
+        settings.save_without_hook(registration.added if registration else [])
+        yield _("%(client)s is disconnected: its hook is gone from %(path)s") % values
+        yield _("Restart any %(client)s session that is open.") % values
+    else:
+        yield _("There is no JMAX hook in %(path)s") % values
+    known = {other: kept for other, kept in known.items() if other.exists()}
+    records.store(name, known)
+    for other, kept in known.items():
+        yield _("It is still connected in %(path)s. To undo that, run %(where)s: %(command)s") % {
+            "path": other,
+            "where": where_to_run(other, kept.in_project),
+            "command": client_command("disconnect", client, kept.in_project),
+        }
+    if not known and stored_token(name):
+        set_up_django()
+        from guard.connections import accounts
+
+        accounts.end_token(name)
+
+
+def where_to_run(path: Path, in_project: bool) -> str:
+    return _("in %(folder)s") % {"folder": path.parents[1]} if in_project else _("in any folder")

@@ -1,0 +1,169 @@
+"""`jmax doctor`. Django must be set up."""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from guard.client.home import server_url, setting
+from guard.client.language import gettext as _
+from guard.client.launcher import jmax_command
+from guard.client.tokens import PROBE_EVENT, stored_token
+from guard.client.transport import JmaxError, request
+from guard.connections import SetupError, accounts, obstacles, records
+from guard.connections.clients import CLIENTS, AgentClient
+from guard.connections.connect import client_command, where_to_run
+from guard.connections.settings_file import SettingsFile
+from guard.live.prompts import DASHBOARD
+from guard.live.sentences import channel_label
+
+PROBE_SECONDS = 60
+
+
+class Level(Enum):
+    OK = auto()
+    NOTE = auto()
+    FAULT = auto()
+
+
+@dataclass(frozen=True)
+class Check:
+    level: Level
+    subject: str
+    # For a fault, with its remedy.
+    text: str
+
+    def __str__(self) -> str:
+        label = {Level.OK: _("ok"), Level.NOTE: _("note"), Level.FAULT: _("FAULT")}[self.level]
+        return f"{label:<6} {self.subject}: {self.text}"
+
+
+def checks() -> Iterator[Check]:
+    status = None
+    try:
+        status = _status()
+        switch = _("autopilot is on") if status["autopilot"] else _("autopilot is off")
+        yield Check(Level.OK, _("Server"), f"{server_url()}, {switch}")
+    except JmaxError as error:
+        yield Check(Level.FAULT, _("Server"), str(error))
+    yield from _connections(server_answers=status is not None)
+    if status:
+        yield from _channels(status["channels"])
+    for name, moment in accounts.last_calls().items():
+        subject = _("Agent %(name)s") % {"name": name}
+        if moment:
+            when = f"{timezone.localtime(moment):%Y-%m-%d %H:%M:%S}"
+            yield Check(Level.OK, subject, _("last called at %(when)s") % {"when": when})
+        elif name in CLIENTS:
+            advice = _("no call yet. If you have used it, restart it and trust the folder and the hook.")
+            yield Check(Level.NOTE, subject, advice)
+        else:
+            yield Check(Level.NOTE, subject, _("no call yet."))
+
+
+def _status() -> dict[str, Any]:
+    """The owner may have revoked the stored token and kept a client's."""
+    *others, last = [*filter(None, map(stored_token, CLIENTS)), setting("JMAX_TOKEN")]
+    try:
+        return request("GET", "/api/v1/status", token=last)
+    except JmaxError as first_error:
+        for token in others:
+            try:
+                return request("GET", "/api/v1/status", token=token, timeout=2)
+            except JmaxError:
+                continue
+        raise first_error
+
+
+def _connections(server_answers: bool) -> Iterator[Check]:
+    found = [(client, *place) for client in CLIENTS.values() for place in _registered(client).items()]
+    for client, path, in_project in found:
+        faults = list(_faults(client, path, in_project, server_answers))
+        for fault in faults:
+            yield Check(Level.FAULT, client.title, fault)
+        if not faults:
+            if server_answers:
+                yield Check(Level.OK, client.title, _("the hook in %(path)s answers") % {"path": path})
+            else:
+                text = _("the hook in %(path)s blocks every call until the server is back") % {"path": path}
+                yield Check(Level.NOTE, client.title, text)
+    if not found:
+        text = _("none is connected. Connect one, for example with: %(command)s")
+        yield Check(Level.NOTE, _("Clients"), text % {"command": jmax_command("connect claude")})
+
+
+def _registered(client: AgentClient) -> dict[Path, bool]:
+    """The files that should hold the hook, and any here that hold one unrecorded."""
+    places = {
+        path: registration.in_project
+        for path, registration in records.load(client.name).items()
+        # A project that has been deleted is no fault.
+        if not registration.in_project or path.parents[1].is_dir()
+    }
+    for in_project in (False, True):
+        path = client.settings_path(in_project)
+        try:
+            if SettingsFile(client, path).has_hook():
+                places.setdefault(path, in_project)
+        except (SetupError, OSError):
+            continue
+    return places
+
+
+def _faults(client: AgentClient, path: Path, in_project: bool, server_answers: bool) -> Iterator[str]:
+    handler = client.handler(in_project)
+    try:
+        settings = SettingsFile(client, path)
+        settings.register(handler)
+    except (SetupError, OSError) as error:
+        yield str(error)
+        return
+    if settings.is_changed:
+        yield _("the hook in %(path)s is missing or out of date. Run %(where)s: %(command)s") % {
+            "path": path,
+            "where": where_to_run(path, in_project),
+            "command": client_command("connect", client, in_project),
+        }
+        return
+    yield from obstacles.find(client, path)
+    if server_answers and (failure := _probe(handler)):
+        yield failure
+
+
+def _probe(handler: dict[str, Any]) -> str:
+    """Run the hook as its client would. It is JMAX's own command, never one read from a file."""
+    if "args" in handler:
+        words = [handler["command"], *handler["args"]]
+    elif sys.platform == "win32":
+        words = [shutil.which("pwsh") or "powershell", "-NoProfile", "-Command", handler["command"]]
+    else:
+        words = ["/bin/sh", "-c", handler["command"]]
+    probe = json.dumps({"hook_event_name": PROBE_EVENT}).encode()
+    try:
+        result = subprocess.run(words, input=probe, capture_output=True, timeout=PROBE_SECONDS)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return _("the hook cannot be run (%(cause)s). Install JMAX again.") % {"cause": error}
+    if result.returncode == 0:
+        return ""
+    # The hook's second line is the cause, with its remedy.
+    lines = result.stderr.decode("utf-8", "replace").strip().splitlines()
+    return lines[1] if len(lines) > 2 else " ".join(lines)
+
+
+def _channels(channels: dict[str, dict[str, Any]]) -> Iterator[Check]:
+    for name, state in channels.items():
+        # A closed page is no fault, and voice speaks through the page.
+        broken = state["ready"] and name not in (DASHBOARD, "voice")
+        level = Level.OK if state["connected"] else Level.FAULT if broken else Level.NOTE
+        plain = _("connected") if state["connected"] else _("not connected")
+        yield Check(level, _("Channel %(name)s") % {"name": channel_label(name)}, state["detail"] or plain)
+    if not any(state["connected"] for state in channels.values()):
+        text = _("no prompt would reach you now. Open the dashboard with: %(command)s")
+        yield Check(Level.NOTE, _("Channels"), text % {"command": jmax_command("login-link")})

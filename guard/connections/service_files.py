@@ -1,0 +1,106 @@
+"""The files that start the server at login."""
+
+import plistlib
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+LAUNCHD_LABEL = "local.jmax"
+
+# One starter for every system: Task Scheduler can set no variables, and a system's own log is no place
+# for the sign-in link that the server prints.
+_STARTER = """\
+# Written by `jmax autostart on`.
+import os
+import sys
+
+os.environ["JMAX_HOME"] = {home!r}
+os.environ["LANGUAGE"] = {language!r}
+log = {log!r}
+is_long = os.path.exists(log) and os.path.getsize(log) > 1_000_000
+sys.stdout = sys.stderr = open(log, "w" if is_long else "a", buffering=1, encoding="utf-8")
+sys.path.append({packages!r})
+
+from jmaxsite.cli import main
+
+sys.exit(main(["serve", "--port", "{port}"]))
+"""
+
+_SYSTEMD_UNIT = """\
+[Unit]
+Description=JMAX
+StartLimitIntervalSec=120
+StartLimitBurst=10
+
+[Service]
+ExecStart={command}
+Restart=on-failure
+RestartSec=3
+
+[Install]
+WantedBy=default.target
+"""
+
+# Left to its defaults, a task stops after three days or on battery, and runs at low priority.
+_SCHEDULED_TASK = """\
+<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <Triggers>
+    <LogonTrigger><UserId>{user}</UserId></LogonTrigger>
+  </Triggers>
+  <Principals>
+    <Principal id="Owner">
+      <UserId>{user}</UserId>
+      <LogonType>InteractiveToken</LogonType>
+      <RunLevel>LeastPrivilege</RunLevel>
+    </Principal>
+  </Principals>
+  <Settings>
+    <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>5</Priority>
+    <RestartOnFailure><Interval>PT1M</Interval><Count>10</Count></RestartOnFailure>
+  </Settings>
+  <Actions Context="Owner">
+    <Exec>
+      <Command>"{python}"</Command>
+      <Arguments>-P "{starter}"</Arguments>
+    </Exec>
+  </Actions>
+</Task>
+"""
+
+
+def starter_script(log: Path, port: int, language: str) -> bytes:
+    """`log` is in JMAX_HOME."""
+    packages = str(Path(__file__).resolve().parents[2])
+    return _STARTER.format(
+        home=str(log.parent), log=str(log), language=language, packages=packages, port=port
+    ).encode()
+
+
+def systemd_unit(python: str, starter: str) -> bytes:
+    def quoted(word: str) -> str:
+        return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
+
+    # systemd expands variables in the arguments, but not in the program.
+    command = f"{quoted(python)} -P {quoted(starter).replace('$', '$$')}"
+    return _SYSTEMD_UNIT.format(command=command).encode()
+
+
+def launchd_agent(python: str, starter: str) -> bytes:
+    return plistlib.dumps(
+        {
+            "Label": LAUNCHD_LABEL,
+            "ProgramArguments": [python, "-P", starter],
+            "RunAtLoad": True,
+            "KeepAlive": {"SuccessfulExit": False},
+            "ProcessType": "Interactive",
+        }
+    )
+
+
+def scheduled_task(python: str, starter: str, user: str) -> bytes:
+    values = {"python": escape(python), "starter": escape(starter), "user": escape(user)}
+    return _SCHEDULED_TASK.format(**values).encode("utf-16")

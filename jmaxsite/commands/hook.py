@@ -1,0 +1,19 @@
+"""`jmax hook CLIENT`"""
+
+from guard.client.jmax_hook import relay
+from guard.client.tokens import CLIENT_NAMES, server_and_token
+
+
+def main(argv: list[str]) -> int:
+    client = argv[0] if len(argv) == 1 and argv[0] in CLIENT_NAMES else _parse(argv)
+    return relay(client, lambda: server_and_token(client))
+
+
+def _parse(argv: list[str]) -> str:
+    """Only for help and mistakes, which exit with the code that blocks: the help texts are slow to load."""
+    from jmaxsite.commands import parser
+    from jmaxsite.commands.overview import summaries
+
+    options = parser("hook", summaries()["hook"])
+    options.add_argument("client", choices=CLIENT_NAMES)
+    return str(options.parse_args(argv).client)
