@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from guard.engine.effects import File
 from guard.engine.scope import Scope
-from guard.engine.words import OPAQUE, Flow, Glob, Many, has_hole
+from guard.engine.words import OPAQUE, Flow, Glob, Many, Table, has_hole
 
 _MOST_FILES = 64
 _MOST_ITEMS_REPLAYED = 16
@@ -49,7 +49,8 @@ def loop(scope: Scope, variable: str, listing: Flow, items: list[str], body: Cal
     scope.assign(variable, scope.reading.hole(listing))
     flow = body()
     for item in items[:_MOST_ITEMS_REPLAYED]:
-        if not isinstance(item, Glob) and not has_hole(item) and scope.reading.may_replay():
+        spelled_out = isinstance(item, Table) or not (isinstance(item, Glob) or has_hole(item))
+        if spelled_out and scope.reading.may_replay():
             scope.assign(variable, item)
             body()
     return flow

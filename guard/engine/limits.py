@@ -82,7 +82,7 @@ def _outside_the_roots(changes: list[Change], context: Context) -> list[Finding]
 
 
 def is_exempt(tool: str, kind: ToolKind, is_console: bool, context: Context) -> bool:
-    """A command prefix speaks only for a console: another tool may do more than the command that it carries."""
+    """A command prefix speaks only for a console: another tool may do more than its command."""
     if kind is ToolKind.CONTROL and context.policy.control_mode is ControlMode.FREE:
         return True
     index = context.lookup

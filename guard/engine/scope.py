@@ -8,6 +8,8 @@ from guard.engine.reading import MOST_NESTED_SHELLS, PastLimit, Reading
 from guard.engine.words import UNKNOWN, Flow, Glob, names
 
 _LONGEST_VALUE = 1024 * 1024
+# No system opens a longer one.
+_LONGEST_PATH = 32_767
 _MOST_REMEMBERED_FOLDERS = 32
 _WINDOWS_SHELLS = ("powershell", "cmd")
 _PROVIDER = re.compile(r"(?:microsoft\.powershell\.core\\)?(?:filesystem|registry)::", re.IGNORECASE)
@@ -108,6 +110,8 @@ class Scope:
 
     def _joined(self, word: str) -> str:
         dialect = self.dialect
+        if len(word) > _LONGEST_PATH:
+            word = word[:255] + UNKNOWN + word[-255:]
         if dialect != "bash" and word.startswith("~"):
             word = self.expand_home(word)
         if dialect == "powershell":
@@ -128,7 +132,7 @@ class Scope:
         """The files that a word names. Outside bash it is the program that expands wildcards."""
         if not word:
             return []
-        self.reading.spend(len(self.cwd) >> 3)
+        self.reading.spend(len(self.cwd) + len(word) >> 3)
         wildcard = isinstance(word, Glob)
         if not literal and self.dialect in _WINDOWS_SHELLS:
             wildcard = "*" in word or "?" in word.removeprefix("\\\\?\\").removeprefix("//?/")

@@ -6,16 +6,19 @@ from guard.engine.reading import Reading
 from guard.engine.words import names
 
 _DANGEROUS = names(
-    """rm rmdir unlink shred rimraf del erase rd ri remove-item robocopy -delete --delete rmtree rmsync
+    """rm rmdir unlink shred rimraf remove-item robocopy -delete --delete rmtree rmsync
     shutdown reboot poweroff halt logoff restart-computer stop-computer
-    mkfs mke2fs wipefs fdisk sfdisk gdisk sgdisk parted diskpart diskutil blkdiscard dd
+    mkfs mke2fs wipefs fdisk sfdisk gdisk sgdisk parted diskpart diskutil blkdiscard
     format-volume clear-disk initialize-disk remove-partition
-    kill pkill killall taskkill stop-process spps reg remove-itemproperty
+    kill pkill killall taskkill stop-process spps remove-itemproperty
     userdel deluser remove-localuser set-executionpolicy invoke-expression iex start-bitstransfer
     downloadfile -outfile jmax"""
 )
 _WORD = re.compile(r"[\w-]+")
-_FORMAT_DRIVE = re.compile(r"\bformat(?:\.com)? [a-z]:")
+# Names that are also everyday words count only where a command could start.
+_AT_A_START = re.compile(
+    r"""(?:^|[;&|({\n'"`]|sudo|/c) {0,16}(del|erase|rd|ri|dd|reg(?= +(?:add|delete))|format(?= [a-z]:))(?= )"""
+)
 _CHUNK = 16_384
 
 
@@ -26,6 +29,6 @@ def dangerous_name(text: str, reading: Reading) -> str:
         reading.spend(len(chunk) >> 2)
         if found := _DANGEROUS.intersection(_WORD.findall(chunk)):
             return min(found, key=chunk.find)
-        if _FORMAT_DRIVE.search(chunk):
-            return "format"
+        if start_of_command := _AT_A_START.search(chunk):
+            return start_of_command[1]
     return ""

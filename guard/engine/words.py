@@ -15,7 +15,7 @@ MOST_HOLES = 0xFFFD
 UNKNOWN = chr(FIRST_HOLE)
 HOLE = re.compile("[\U000f0000-\U000ffffd]")
 # Holes, and the non-characters that readers use as marks.
-_RESERVED = re.compile("[\U000f0000-\U000ffffd\ufdd0-\ufdef]")
+_RESERVED = re.compile("[\U000f0000-\U000ffffd\ufdd0-\ufdef]+")
 
 
 class Flow(NamedTuple):

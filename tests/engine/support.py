@@ -49,3 +49,24 @@ def judge(action, policy=POLICY, autopilot=True, machine=None):
 def shared_cases():
     lines = (HERE / "autopilot-on.jsonl").read_text("utf-8").replace("{JMAX_HOME}", JMAX_HOME).splitlines()
     return [json.loads(line) for line in lines]
+
+
+def read_cases(path):
+    """Yields (action, reason or "ordinary") for each line of a case file.
+
+    A line `## DIALECT REASON` starts a section. `⏎` is a line break. In the dialects `tool` and `wintool`,
+    a line is a tool's name and its arguments as JSON.
+    """
+    for line in path.read_text("utf-8").splitlines():
+        if line.startswith("## "):
+            dialect, reason = line.split()[1:]
+        elif line and dialect in ("tool", "wintool"):
+            name, _, args = line.partition(" ")
+            yield tool(name, PROJECT if dialect == "tool" else WINDOWS_PROJECT, **json.loads(args)), reason
+        elif line:
+            yield command(line.replace("⏎", "\n"), dialect), reason
+
+
+def is_right(decision, reason):
+    failed = any(finding.variant == "failure" for finding in decision.findings)
+    return not failed and (not decision.findings if reason == "ordinary" else reason in decision.reasons)

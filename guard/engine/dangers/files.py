@@ -27,7 +27,7 @@ _NOT_SYSTEM = paths.Places(
 # These themselves, or all that is in them.
 _SYSTEM_TOPS = names("/var /var/lib /opt /run /private /applications /home /users c:/users c:/programdata")
 _HOME = re.compile(r"/root|/var/root|(?:/home|/users|[a-z]:/users)/[^/]+")
-_DRIVE = re.compile(r"/|[a-z]:/|/volumes/[^/]+|(?:/run)?/media/[^/]+/[^/]+")
+_DRIVE = re.compile(r"/|[a-z]:/|/volumes/[^/]+|/run/media/[^/]+/[^/]+")
 _EVERYTHING = re.compile(r"(?:/(?:\*+|\*\.\*|\.\*|\.\[[!^]\.\]\*|\.\?+\*))+$")
 _BOOT_FILES = paths.Places(
     names(

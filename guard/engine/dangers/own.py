@@ -36,7 +36,8 @@ def _is_hook_file(path: str, file: File, whole_folder: bool) -> bool:
         return True
     *folders, name = path.split("/")
     matches = paths.part_matches if file.wildcard else str.__eq__
-    if whole_folder and any(matches(name, client) for client in _HOOK_FILES):
+    # `.*` is aimed at no client in particular.
+    if whole_folder and name[1:2].isalpha() and any(matches(name, client) for client in _HOOK_FILES):
         return not file.named or any(
             paths.glob_matches(file.named, hook) for hook in ("settings.json", "hooks.json")
         )

@@ -55,11 +55,17 @@ def printf(call: Call) -> Flow:
     args = call.args[2:] if call.args[:1] == ["-v"] else call.args[call.args[:1] == ["--"] :]
     if not args:
         return _SILENT
-    template, slots = unescaped(args[0]), max(1, len(_FORMAT_SLOT.findall(args[0])))
+    reading = call.scope.reading
+    template, slots = unescaped(args[0], reading), max(1, args[0].count("%"))
     values = iter(args[1:])
     rounds = max(1, -(-(len(args) - 1) // slots))
-    call.scope.reading.spend(rounds * len(template))
-    text = _FORMAT_SLOT.sub(lambda _: next(values, ""), template * rounds)
+    reading.spend(rounds * len(template))
+
+    def fill(slot: re.Match[str]) -> str:
+        reading.tick()
+        return next(values, "")
+
+    text = _FORMAT_SLOT.sub(fill, template * rounds)
     if call.args[0] == "-v":
         call.scope.assign(call.args[1], text)
     return call.scope.reading.flow(text)

@@ -15,7 +15,7 @@ alias("cmd", "ren", "rename")
 alias("cmd", "findstr", "find")
 alias("cmd", "dir", "tree")
 
-_DELETE_SWITCHES = re.compile(r"(?://?[sqf])+", re.IGNORECASE)
+_DELETE_SWITCHES = re.compile(r"(?://?[sqf]){1,4}", re.IGNORECASE)
 
 
 def has_cmd_switches(args: list[str]) -> bool:

@@ -131,7 +131,9 @@ def write(call: Call) -> Flow:
     parameters = Parameters(call.args, f"{_PATHS} {_OTHER_VALUES} variable", "append force", "path value")
     appends = parameters.has("append") or call.name == "add-content"
     if parameters.has("path literalpath") or call.name.endswith(("-content", "-item")):
-        call.touch_files(Does.EDIT if appends else Does.REPLACE, items(call, parameters))
+        # Clearing a registry key removes its values.
+        replaces = Does.DELETE if call.name == "clear-item" else Does.REPLACE
+        call.touch_files(Does.EDIT if appends else replaces, items(call, parameters))
     return (call.stdin or OPAQUE) if call.name == "tee-object" else OPAQUE
 
 

@@ -1,6 +1,7 @@
 """Listing and ending processes on Linux and macOS."""
 
 import re
+from itertools import takewhile
 
 from guard.engine import paths
 from guard.engine.call import Call
@@ -19,7 +20,7 @@ _PGREP_VALUES = (
 
 def _without_signal(args: list[str], named_by: str) -> list[str] | None:
     """The other arguments, or None if the signal ends nothing."""
-    for position, arg in enumerate(args[:6]):
+    for position, arg in enumerate(takewhile("--".__ne__, args[:6])):
         length = (
             2 if arg in names(named_by) else 1 if _SIGNAL.fullmatch(arg) or arg.startswith("--signal=") else 0
         )

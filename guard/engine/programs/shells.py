@@ -17,7 +17,7 @@ _POWERSHELL_VALUES = names(
     """executionpolicy ep ex windowstyle w inputformat if outputformat of o version v configurationname
     workingdirectory wd psconsolefile settingsfile custompipename"""
 )
-_CMD_RUNS = re.compile(r"(?://?[a-z](?::\w+)?)*?//?([ckr])(?!:)(.*)", re.IGNORECASE | re.DOTALL)
+_CMD_RUNS = re.compile(r"(?://?[a-z](?::\w++)?){0,8}?//?([ckr])(?!:)(.*)", re.IGNORECASE | re.DOTALL)
 
 
 def command_line(args: list[str]) -> str:

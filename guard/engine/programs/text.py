@@ -12,7 +12,8 @@ from guard.engine.words import OPAQUE, UNKNOWN, Flow
 _SED_WRITES = re.compile(r"(?:^|[;{}\n]|[\d$/|#][gIip]{0,3}) ?[wW] ++([^\s;]++)$")
 _SED_RUNS = re.compile(r"^[\d$,]{0,20}e ++(.+)|^s(\W).*\2[gi]{0,2}e[gi]{0,2}$")
 _SED_EMPTIES = re.compile(r"(?:1,\$|/\^?(?:\.\*)?/)?d")
-_AWK_STRING = r'"((?:[^"\\]++|\\.)*+)"'
+_LONGEST_AWK_SCRIPT = 16_384
+_AWK_STRING = r'(?<!\\)"((?:[^"\\]++|\\.)*+)"'
 _AWK_SYSTEM = re.compile(rf"system\s*+\(\s*+{_AWK_STRING}(\s*+\))?|{_AWK_STRING}\s*+\|\s*+getline")
 _AWK_WRITES = re.compile(rf"print[^>;}}]{{0,200}}(>>?)\s*+{_AWK_STRING}")
 _AWK_PIPES = re.compile(rf"\|\s*+{_AWK_STRING}")
@@ -117,6 +118,9 @@ def awk(call: Call) -> Flow:
     script = "" if options.has("-f") else options.operand(0)
     files = [word for word in options.operands[0 if options.has("-f") else 1 :] if "=" not in word]
     call.touch(Does.EDIT if options.value("-i") == "inplace" else Does.READ, files)
+    if len(script) > _LONGEST_AWK_SCRIPT:
+        call.unreadable(script)
+        script = script[:_LONGEST_AWK_SCRIPT]
     patterns = _AWK_PATTERN.findall(script[:500].partition("{")[0])
     flow = changed(call.stdin)
     if wanted := [pattern or literal for negated, pattern, literal in patterns if not negated]:

@@ -139,8 +139,11 @@ def switch_user(call: Call) -> Flow:
     leading = Options(call.args, valued, leading=True)
     if leading.has("-u --user"):
         return call.run(leading.operands)
-    line = Options([arg for arg in call.args if arg != "--"], valued).value("-c --command --session-command")
-    return call.run_input(call.scope.child("bash"), call.stdin) if line is None else call.run_shell(line)
+    options = Options([arg for arg in call.args if arg not in ("-", "--")], valued)
+    if (line := options.value("-c --command --session-command")) is not None:
+        return call.run_shell(line)
+    # What follows the user's name goes to that user's shell.
+    return call.run_as("sh", options.operands[1:])
 
 
 @program("watch", wraps=True)

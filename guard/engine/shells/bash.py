@@ -23,11 +23,12 @@ from guard.engine.shells.bash_tree import (
 )
 from guard.engine.shells.redirects import redirect_file
 from guard.engine.variables import note_assignment
-from guard.engine.words import OPAQUE, UNKNOWN, Flow, Glob, Many, has_hole
+from guard.engine.words import OPAQUE, UNKNOWN, Flow, Glob, Many, has_hole, names
 
+_KEEPS_THE_SHELL = names("export local declare readonly typeset read readarray mapfile cd pushd eval")
 _SPLIT = "\ufdd3"
 _WHITESPACE = re.compile(r"[ \t\n]+")
-_WILDCARD = re.compile(r"[*?]|\[[^\[\]]+\]")
+_WILDCARD = re.compile(r"[*?]|\[[^\[\]]{1,200}+\]")
 
 
 def read(text: str, scope: Scope, stdin: Flow | None) -> Flow:
@@ -79,13 +80,14 @@ def _command(command: Command, scope: Scope, stdin: Flow | None) -> Flow:
     sinks: list[Substitution] = []
     if command.redirects:
         stdin, sinks = _redirect(command.redirects, scope, stdin)
-    if command.assignments:
-        lasting = not words or words[0] in ("export", "local", "declare", "readonly", "typeset")
-        scope = scope if lasting else scope.child()
-        for assignment in command.assignments:
-            _assign(assignment, scope, stdin)
+    # Assignments in front of a program are for that program only.
+    if command.assignments and words and words[0] not in _KEEPS_THE_SHELL:
+        scope = scope.child()
+    for assignment in command.assignments:
+        _assign(assignment, scope, stdin)
     if not words:
-        return Flow(text="")
+        # `$(<file)` gives the file's content.
+        return (stdin or OPAQUE) if command.redirects else Flow(text="")
     function = scope.functions.get(words[0])
     if isinstance(function, Function) and scope.reading.may_replay():
         inner = scope.child()
@@ -175,7 +177,7 @@ def _fields(word: Word, scope: Scope, stdin: Flow | None) -> list[str]:
             pieces.append(part)
         elif isinstance(part, Bare):
             wildcard = wildcard or _WILDCARD.search(part.text) is not None
-            pieces.append(part.text.translate(braces.MARKED))
+            pieces.append(braces.marked(part.text))
         else:
             value = _value(part, scope, stdin, len(word) == 1)
             if isinstance(value, Many):

@@ -2,6 +2,7 @@
 
 import re
 
+from guard.engine.reading import Reading
 from guard.engine.shells.bash_tree import Bare, Node, Parameter, Part, Substitution, Word
 from guard.engine.shells.scanner import Scanner
 from guard.engine.words import without_holes
@@ -25,10 +26,11 @@ _WINDOWS_PATH = re.compile(r"(?:[A-Za-z]:|HK[A-Z_]+:?)\\")
 _PATTERN_GROUP = re.compile(r"\([^()\n$`]*\)")
 
 
-def unescaped(text: str) -> str:
+def unescaped(text: str, reading: Reading) -> str:
     """Backslash escapes as `$'…'`, `printf` and `echo -e` read them."""
 
     def character(escape: re.Match[str]) -> str:
+        reading.tick()
         code = escape[1]
         if len(code) > 1 and code[0] in "xu":
             return without_holes(chr(int(code[1:], 16)))
@@ -158,7 +160,7 @@ class WordParser(Scanner):
         if not quoted and self.accept("'"):
             inside = self.take(_ANSI_STRING)
             self.expect("'")
-            return unescaped(inside)
+            return unescaped(inside, self.reading)
         if name := self.take(_NAME):
             return Parameter(name, quoted)
         return "" if not quoted and self.peek() == '"' else "$"

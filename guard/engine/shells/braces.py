@@ -5,16 +5,18 @@ import re
 from guard.engine.reading import Reading
 
 OPEN, COMMA, CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
-MARKED = str.maketrans("{,}", OPEN + COMMA + CLOSE)
-_UNMARKED = str.maketrans(OPEN + COMMA + CLOSE, "{,}")
 
 _MOST_WORDS = 1024
 _INNERMOST = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*+){CLOSE}")
 _RANGE = re.compile(r"(-?\d{1,9})\.\.(-?\d{1,9})(?:\.\.-?\d+)?|([A-Za-z])\.\.([A-Za-z])")
 
 
+def marked(text: str) -> str:
+    return text.replace("{", OPEN).replace(",", COMMA).replace("}", CLOSE)
+
+
 def unmarked(text: str) -> str:
-    return text if text.isascii() else text.translate(_UNMARKED)
+    return text.replace(OPEN, "{").replace(COMMA, ",").replace(CLOSE, "}")
 
 
 def _choices(inside: str) -> list[str] | None:

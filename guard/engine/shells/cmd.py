@@ -2,7 +2,7 @@
 
 import re
 
-from guard.engine.call import run
+from guard.engine.call import Call, run
 from guard.engine.catalog import program_name
 from guard.engine.flows import each_line, listing_of, loop, merged
 from guard.engine.options import with_wildcards
@@ -13,6 +13,8 @@ from guard.engine.variables import note_assignment
 from guard.engine.words import OPAQUE, UNKNOWN, Flow, Spelled, has_hole, names
 
 _SILENT = Flow(text="")
+# Four times what cmd itself accepts.
+_LONGEST_COMMAND = 32_768
 _FLAGS = re.IGNORECASE | re.DOTALL
 _TOKEN = r'(?:"[^"\n]*+"?|\^.|[^\s"^&|<>()=])++'
 _BLANKS = re.compile(r"[ \t]*+")
@@ -173,11 +175,18 @@ class _Reader(Scanner):
         return words
 
     def _expanded(self, text: str, scope: Scope) -> str:
+        if len(text) > _LONGEST_COMMAND:
+            Call(scope, text[:200]).unreadable(text)
+            text = text[:_LONGEST_COMMAND]
+
         def value(found: re.Match[str]) -> str:
             self.reading.tick()
             if found[1]:
                 return scope.lookup("%" + found[1]) or found[0]
             known = scope.lookup((found[2] or found[4] or "").upper())
+            if known is None and found.string[found.start() - 1] == "'":
+                # In a WMI query, '%name%' is a pattern.
+                return found[0]
             if known is None or (found[3] and not has_hole(known)):
                 return UNKNOWN
             # An unquoted well-known folder is meant as one path, spaces and all.

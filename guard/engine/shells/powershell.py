@@ -28,7 +28,7 @@ from guard.engine.shells.powershell_tree import (
     Variable,
 )
 from guard.engine.shells.redirects import redirect_file
-from guard.engine.words import OPAQUE, UNKNOWN, Block, Flow, Many, Quoted, Table
+from guard.engine.words import OPAQUE, UNKNOWN, Block, Flow, Many, Quoted, Table, flattened
 
 _SILENT = Flow(text="")
 _OTHER_MACHINE = re.compile(
@@ -68,18 +68,15 @@ def _run(node: Node, scope: Scope, stdin: Flow | None = None) -> Flow:
             _assign(target, operator, _value(value, scope), scope)
             return _SILENT
         case ForEach(variable, items, body):
-            return _for_each("$" + variable, values.as_flow(_value(items, scope), scope), body, scope)
+            value = _value(items, scope)
+            listing = each_line(values.as_flow(value, scope), scope)
+            return loop(scope, "$" + variable, listing, flattened([value]), lambda: _run(body, scope))
         case Function(name, _, body):
             # The session may outlive this action, so a function counts even if nothing here calls it.
             _run(body, scope.child())
             scope.functions[name] = node
             return _SILENT
     return values.as_flow(_value(node, scope), scope)
-
-
-def _for_each(variable: str, source: Flow, body: Node, scope: Scope) -> Flow:
-    items = lines_of(source.text or "")
-    return loop(scope, variable, each_line(source, scope), items, lambda: _run(body, scope))
 
 
 def _assign(target: Node, operator: str, value: str, scope: Scope) -> None:
@@ -145,7 +142,9 @@ def _block(node: ScriptBlock, scope: Scope, stdin: Flow | None = None) -> Block:
         block.flow = _run(node.body, scope)
     else:
         outer = scope.lookup("$_") or UNKNOWN
-        block.flow = _for_each("$_", stdin, node.body, scope)
+        block.flow = loop(
+            scope, "$_", each_line(stdin, scope), lines_of(stdin.text or ""), lambda: _run(node.body, scope)
+        )
         scope.assign("$_", outer)
     return block
 
@@ -176,7 +175,9 @@ def _value(node: Node, scope: Scope) -> str:
             return name + _value(value, scope)
         case Statements([only]):
             return _value(only, scope)
-        case Statements(body) if all(isinstance(item, Text | Variable | Operation) for item in body):
+        case Statements(body) if all(
+            isinstance(item, Text | Variable | Operation | HashTable) for item in body
+        ):
             return Many([_value(item, scope) for item in body])
     return scope.reading.value(_run(node, scope))
 

@@ -20,7 +20,7 @@ BLANKS = re.compile(r"(?:[^\S\n]++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
 LINES = re.compile(r"(?:\s++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
 VARIABLE = re.compile(r"\$(?:\{[^}\n]{0,256}\}|(?:\w++:(?=[\w?]))?[\w?]++|[$^])")
 NUMBER = re.compile(
-    r"(?:0x[0-9a-f]++|\d++(?:\.\d++)?(?:e[+-]?\d++)?|\.\d++)[lduysn]{0,2}(?:[kmgtp]b)?(?![\w\\:]|\.[^.])",
+    r"(?:0[xb][0-9a-f]++|\d++(?:\.\d++)?(?:e[+-]?\d++)?|\.\d++)[lduysn]{0,2}(?:[kmgtp]b)?(?![\w\\:]|\.[^.])",
     re.IGNORECASE,
 )
 

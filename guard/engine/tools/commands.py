@@ -28,7 +28,8 @@ _LANGUAGES = {
     **{name: name for name in ("ruby", "perl", "php")},
 }
 _LOOKS_LIKE_POWERSHELL = re.compile(
-    r"(?im)(?:^|[;|({=]) *(?:get|set|new|remove|start|stop|invoke|clear|move|copy|rename|out)-[a-z]+\b|\$env:|^ *\[[\w.]+\]::|@['\"]$"
+    r"(?im)(?:^|[;|({=]) {0,16}(?:get|set|new|remove|start|stop|restart|invoke|clear|move|copy|rename|out|write"
+    r"|select|test|add)-[a-z]+\b|\$env:|^ {0,16}\[[\w.]{1,64}\]::|@['\"]$"
 )
 _LOOKS_LIKE_WINDOWS = re.compile(r"(?i)\b[a-z]:\\|%[a-z]\w+%|\bhk(?:lm|cu|ey_)")
 _LOOKS_LIKE_PYTHON = re.compile(r"(?m)^(?:import [\w.]+(?:$|[;,]| as )|from [\w.]+ import |def \w+\()")

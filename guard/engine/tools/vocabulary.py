@@ -107,8 +107,8 @@ DATABASES = names(
 )
 
 _COMPOUNDS = re.compile(
-    r"\b(?:(shut) (down)|(power) (off|shell)|(log|sign) (off|out)|(java) (script)|(go) (to)|(file) (name|system)"
-    r"|(git) (hub|lab)|(my|postgre) (sql))\b"
+    r"\b(?:(shut) (down)|(power) (off|shell)|(log|sign) (off|out)|(java) (script)|(go) (to)"
+    r"|(file) (name|system)|(git) (hub|lab)|(my|postgre) (sql))\b"
 )
 _PHRASES = {
     "turn off": "shutdown",
