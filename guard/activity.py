@@ -12,7 +12,7 @@ from guard.models import Entry
 
 # A filter that no index serves looks at this many entries at a time, and the page asks for the next lot.
 SCAN_WINDOW = 50_000
-SEARCHED_COLUMNS = ("command", "tool", "arguments", "cwd", "reasons", "note")
+SEARCHED_COLUMNS = ("command", "tool", "arguments", "cwd", "note")
 SHOWN = {
     "allow": Q(verdict="allow"),
     "deny": Q(verdict="deny"),
@@ -38,7 +38,8 @@ def _glob(word: str) -> str:
 
 def _mentions(word: str) -> Q:
     pattern, found = Value(_glob(word)), Q()
-    for column in SEARCHED_COLUMNS:
+    # Reason ids are searched too, but not the JSON around them.
+    for column in (*SEARCHED_COLUMNS, "reasons") if word.isidentifier() else SEARCHED_COLUMNS:
         found |= Q(Func(pattern, F(column), function="glob", output_field=BooleanField()))
     return found
 

@@ -26,7 +26,10 @@ _PRIVATE_KEY = re.compile(
 _URL_PASSWORD = re.compile(r"(://[^\s/:@'\"]{0,200}:)[^\s/'\"`;|<>(){}]{1,500}@")
 _WEBHOOK = re.compile(r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]+")
 
-_VALUE = r"""(?P<value>"[^"\n]{1,4000}"|'[^'\n]{1,4000}'|[^\s"'`;|&<>(){}\[\],\\]{1,4000})"""
+_VALUE = (
+    r"""(?:(?P<quote>\\?"|')(?P<quoted>(?:(?!(?P=quote)).){1,4000}+)(?P=quote)"""
+    r"""|(?P<bare>[^\s"'`;|&<>(){}\[\],\\]{1,4000}))"""
+)
 _SECRET_WORD = (
     r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|signature|clave|contrase(?:ñ|n)a"
     r"|(?:api|access|secret|private|account|auth|license|master|signing|encryption|subscription|app)[_-]?key"
@@ -36,7 +39,7 @@ _WORDS = r"(?: +[^\s;|&]{1,200}){0,12}?"
 _LEADS = [
     # NAME=value, "name": "value", --name=value, -Name:value
     rf"(?<!by)(?<!com){_SECRET_WORD}(?:[_-](?:id|base|hash|value|string|\d{{1,3}}))?"
-    r"""(?:\\?["'])?\]?[ \t]{0,9}(?:=>?|:=?)(?![=:])[ \t]{0,9}(?:\\(?="))?""",
+    r"""(?:\\?["'])?\]?[ \t]{0,9}(?:=>?|:=?)(?![=:])[ \t]{0,9}""",
     # --name value
     rf"(?<!\S)--?(?!no-)(?:[a-z]{{1,20}}[_-]?){{0,2}}?(?<!by){_SECRET_WORD} +(?!-)",
     rf"""\b(?:setx?|config(?:ure)? set) +[\w./:@-]{{0,80}}?{_SECRET_WORD} +(?!-)""",
@@ -51,6 +54,9 @@ _LEADS = [
     r"\becho +(?=\S{1,200} *\| *(?:sudo -S|[^\n|;&]{0,200}--(?:password-stdin|with-token)))",
 ]
 _NAMED_SECRETS = [re.compile(f"(?:{lead}){_VALUE}", re.IGNORECASE) for lead in _LEADS]
+_SECRET_ARGUMENT = re.compile(
+    rf"^([\w.-]{{0,80}}?{_SECRET_WORD}: )(.*(?:\n    .*)*+)", re.IGNORECASE | re.MULTILINE
+)
 
 _EXPANDS = re.compile(r"\$\(|`|^\$[\w{][\w:{}]*$|^%\w+%$")
 _PATH = re.compile(r"(?:~|\.{0,2}|[A-Za-z]:)[\\/][\w./\\ *-]*$|~$")
@@ -71,20 +77,31 @@ def mask(text: str) -> str:
     return text
 
 
+def mask_arguments(lines: str) -> str:
+    """For `name: value` lines, where a secret runs to the end of its value and needs no quotes."""
+    if not _HINT.search(lines.lower()):
+        return lines
+    return mask(
+        _SECRET_ARGUMENT.sub(
+            lambda found: found[0] if _tells_what_it_does(found[2]) else found[1] + MASK, lines
+        )
+    )
+
+
 def _mask_values(pattern: re.Pattern[str], text: str) -> str:
     closing_quotes: set[int] | None = None
 
     def masked(found: re.Match[str]) -> str:
         nonlocal closing_quotes
-        value, start = found["value"], found.start("value")
-        quote = value[0] if value[0] in "\"'" else ""
+        value, quote = found["quoted"] or found["bare"], found["quote"] or ""
+        start = found.start("quote" if quote else "bare")
         if quote:
             if closing_quotes is None:
                 closing_quotes = {quoted.end() - 1 for quoted in _QUOTED.finditer(text)}
             # In `echo 'token='; reboot; echo ''` what looks like a quoted value is a command.
-            if start in closing_quotes and re.search(r"[\s;|&]", value):
+            if start + len(quote) - 1 in closing_quotes and re.search(r"[\s;|&]", value):
                 return found[0]
-        if _tells_what_it_does(value.strip(quote)) or (not quote and text.startswith("(", found.end())):
+        if _tells_what_it_does(value) or (not quote and text.startswith("(", found.end())):
             return found[0]
         return text[found.start() : start] + quote + MASK + quote
 

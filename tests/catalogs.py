@@ -4,6 +4,7 @@
 catalog, and lists what still has no translation.
 """
 
+import ast
 import subprocess
 import sys
 import tempfile
@@ -45,6 +46,12 @@ def sources(package):
     return sorted(files)
 
 
+def python_source(text):
+    """xgettext does not look inside f-strings, so their expressions are repeated after the code."""
+    inner = (node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FormattedValue))
+    return "\n".join([text, *map(ast.unparse, inner)])
+
+
 def extract(package):
     if not settings.configured:
         settings.configure()
@@ -53,7 +60,7 @@ def extract(package):
         for number, path in enumerate(sources(package)):
             text = path.read_text("utf-8")
             files.append(Path(scratch, f"{number}.py"))
-            files[-1].write_text(text if path.suffix == ".py" else templatize(text), "utf-8")
+            files[-1].write_text(python_source(text) if path.suffix == ".py" else templatize(text), "utf-8")
         options = ["--language=Python", "--from-code=UTF-8", "--no-location", "--force-po", "--output=-"]
         command = ["xgettext", *options, *(f"--keyword={word}" for word in KEYWORDS), *files]
         return polib.pofile(subprocess.run(command, capture_output=True, check=True).stdout.decode())

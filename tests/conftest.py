@@ -97,3 +97,10 @@ def open_page(browser):
     for context in contexts:
         context.close()
     assert not faults
+
+
+@pytest.fixture(scope="module")
+def shared_server(migrated_home, tmp_path_factory):
+    """One server for a module whose tests leave nothing behind that matters to each other."""
+    with Server(shutil.copytree(migrated_home, tmp_path_factory.mktemp("shared") / "server")) as running:
+        yield running

@@ -10,6 +10,7 @@ import sys
 import time
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from threading import Thread
 
@@ -50,6 +51,11 @@ def free_port():
 def shell(command, cwd="/home/ana/proyecto", dialect="bash"):
     """An action for JMAX to judge. Nothing runs it."""
     return {"tool": "shell", "args": {"command": command}, "shell": dialect, "cwd": str(cwd)}
+
+
+def question(text="hello"):
+    """An ordinary action that asks while autopilot is off."""
+    return {"tool": "send_email", "args": {"to": "eva@example.com", "body": text}}
 
 
 class Server:
@@ -120,6 +126,13 @@ class Server:
     def authorize(self, action, token=None):
         return self.api("POST", "authorize", token, content=json.dumps(action)).json()
 
+    def ask(self, action, token=None):
+        """Send an action and leave it waiting. Closing the returned connection hangs up."""
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
+        headers = {"Authorization": f"Bearer {token or self.token}"}
+        connection.request("POST", "/api/v1/authorize", json.dumps(action), headers)
+        return Waiting(connection)
+
     def decide(self, action, token=None):
         return self.api("POST", "decide", token, content=json.dumps(action)).json()
 
@@ -141,6 +154,23 @@ class Server:
 
     def owner(self):
         return Owner(self)
+
+
+class Waiting:
+    def __init__(self, connection):
+        self.connection = connection
+
+    def decision(self):
+        """None if the server went away with no answer."""
+        try:
+            return json.load(self.connection.getresponse())
+        except (ConnectionError, HTTPException):
+            return None
+        finally:
+            self.close()
+
+    def close(self):
+        self.connection.close()
 
 
 class Owner:

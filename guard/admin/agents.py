@@ -11,7 +11,7 @@ from guard.cautions import caution
 from guard.models import Agent, Grant
 
 
-class GrantInline(admin.TabularInline):  # type: ignore[type-arg]
+class GrantInline(admin.StackedInline):  # type: ignore[type-arg]
     model = Grant
     extra = 1
 

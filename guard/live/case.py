@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from guard.display import clipped, command_and_arguments, visible
 from guard.engine import Action, Decision
-from guard.masking import mask
+from guard.masking import mask, mask_arguments
 from guard.models import Entry
 from guard.stored_policy import Caller
 from guard.wording import explain
@@ -51,7 +51,7 @@ class Case:
             command=visible(command),
             arguments=visible(arguments),
             masked_command=safe_text(command),
-            masked_arguments=safe_text(arguments),
+            masked_arguments=visible(mask_arguments(arguments)),
         )
 
     def message(self, autopilot: bool) -> str:

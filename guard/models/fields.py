@@ -40,6 +40,8 @@ class TidyField(models.CharField):  # type: ignore[type-arg]
 
 def unquoted(text: str) -> str:
     quoted = _QUOTED.fullmatch(text)
+    if quoted and not quoted[1].strip():
+        raise ValidationError(_("There is nothing between the quotes."))
     return quoted[1].strip() if quoted else text
 
 

@@ -1,0 +1,155 @@
+import csv
+import io
+import json
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from guard import activity, exports, flights
+from guard.live.upkeep import prune_some
+from guard.models import Entry, NeverConfirm, Settings
+from guard.offers import offers_for
+from tests.harness import question, shell
+
+
+def logged(days_ago=0, **fields):
+    at = timezone.now() - timedelta(days=days_ago)
+    return Entry.objects.create(
+        at=at, **{"agent": "bot", "verdict": "allow", "decided_by": "policy", **fields}
+    )
+
+
+def test_filters_search_and_paging(db, monkeypatch):
+    monkeypatch.setattr(activity, "SCAN_WINDOW", 2)
+    old = logged(10, command="cat Canción.txt")
+    denied = logged(5, command="rm *.log", verdict="deny", agent="other")
+    asked = logged(command="echo 100%", asked=True, kind="execute")
+
+    def found(**query):
+        return [entry for batch in activity.Query(**query).batches(1) for entry in batch]
+
+    today = timezone.localdate()
+    assert found() == [asked, denied, old]
+    assert found(text="CANCION cat") == found(until=today - timedelta(7)) == [old]
+    assert found(text="*") == found(agent="other") == found(show="deny") == [denied]
+    assert found(text="%") == found(show="asked") == found(kind="execute") == found(since=today) == [asked]
+    assert found(text="[") == found(since=today + timedelta(1)) == []
+
+
+@pytest.mark.parametrize(
+    "query", ["since=soon", "until=9999-12-31", "before=-1", "before=" + "9" * 30, "show=x", "text=%00"]
+)
+def test_a_bad_filter_is_a_400(admin_client, query):
+    for path in ("/activity/", "/activity/export.csv"):
+        assert admin_client.get(f"{path}?{query}").status_code == 400
+
+
+def test_the_chart_counts_by_day(db):
+    logged(), logged(), logged(verdict="deny"), logged(40)
+    buckets = activity.histogram(timedelta(days=1), 30)
+    assert [(bucket.allowed, bucket.stopped) for bucket in buckets] == [(0, 0)] * 29 + [(2, 1)]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "a;=1", "a\n=1"])
+def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_uses(db, text):
+    written = exports.csv_rows([logged(command=text)])
+    for separator in ",;":
+        cells = [cell for row in csv.reader(io.StringIO(written), delimiter=separator) for cell in row]
+        assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
+
+
+def test_retention(db):
+    logged(91), logged(89)
+    Settings.objects.create(retention_days=0)
+    prune_some()
+    assert Entry.objects.count() == 2
+    Settings.objects.all().delete()
+    prune_some()
+    assert timezone.now() - Entry.objects.get().at < timedelta(days=90)
+
+
+@pytest.mark.parametrize(
+    ("fields", "rules"),
+    [
+        ({"limits": [["fuera_de_lista_blanca", "cargo build"], ["encadenado", ""]]}, ["cargo build"]),
+        ({"limits": [["fuera_de_carpetas", "/srv/app/a/b.py"]], "cwd": "/srv/app"}, ["/srv/app"]),
+        ({"limits": [["fuera_de_carpetas", "/srv/app2/b.py"]], "cwd": "/srv/app"}, ["/srv/app2"]),
+        ({"limits": [["fuera_de_carpetas", "C:/obra/a.txt"]], "cwd": "c:\\Obra"}, ["c:\\Obra"]),
+        ({"asked": True, "reasons": ["rechazado"], "tool": "send_*"}, ["send_[*]"]),
+        ({"asked": True, "tool": "shell", "command": "npm test -- a.js"}, ["npm test"]),
+        (
+            {
+                "asked": True,
+                "vital": True,
+                "tool": "shell",
+                "command": "x",
+                "limits": [["fuera_de_lista_blanca", "x"]],
+            },
+            [],
+        ),
+        ({"reasons": ["borrar_usuario"], "limits": [["fuera_de_lista_blanca", "userdel"]]}, []),
+    ],
+)
+def test_offers(fields, rules):
+    assert [str(offer.row) for offer in offers_for(Entry(verdict="deny", **fields))] == rules
+
+
+def test_a_rule_cannot_be_saved_from_a_vital_entry(admin_client):
+    for vital, status in ((True, 404), (False, 200), (False, 200)):
+        entry = logged(verdict="deny", asked=True, vital=vital, tool="wipe")
+        assert admin_client.post(f"/activity/{entry.pk}/rule/0/", {"pattern": "wipe"}).status_code == status
+        assert NeverConfirm.objects.count() == (not vital)
+
+
+def test_a_flights_summary_counts_only_that_flight(db):
+    logged(event="autopilot_on", verdict="", agent="")
+    logged(written=["/earlier"])
+    logged(event="autopilot_off", verdict="", agent="")
+    logged(written=["/between"])
+    logged(written=["/released"], kind="write", asked=True, decided_by="autopilot")
+    logged(1 / 24, event="autopilot_on", verdict="", agent="")
+    for number in range(7):
+        logged(written=[f"/srv/{number}", "/srv/0"], kind="write", limits=[["fuera_de_carpetas", "/srv/a b"]])
+    logged(written=["/only/asked/about"], event="query")
+    logged(
+        deleted=["/kept"],
+        command="rm -r kept",
+        verdict="deny",
+        asked=True,
+        answered_by="Ana",
+        channel="telegram",
+    )
+    report = flights.report(logged(event="autopilot_off", verdict="", agent="").pk)
+    assert (report.actions, report.written.count, report.deleted.count) == ([("bot", "write", 8)], 8, 0)
+    assert report.limits == [("fuera_de_carpetas", 7, flights.Listing(1, ["/srv/a b"]))]
+    assert report.summary.startswith("Flight report: 1 hour.")
+    assert "and 3 more" in report.summary
+    assert report.summary.endswith("bot: rm -r kept → Denied, Ana (Telegram)")
+
+
+def test_a_real_flight_is_reported_and_exported(server, owner):
+    owner.switch(True)
+    server.authorize(shell("echo año > /srv/out.txt && rm /srv/old.txt"))
+    server.authorize(question())
+    call = server.ask(shell("sudo reboot"))
+    owner.answer(owner.waiting(1)[0], "no")
+    call.decision()
+    owner.switch(False)
+
+    page = owner.get(f"/flights/{server.log()[-1]['id']}/").text
+    assert all(
+        text in page
+        for text in ("/srv/out.txt", "/srv/old.txt", "sudo reboot", "by owner (dashboard)", "Limits crossed")
+    )
+    assert owner.get("/flights/2/").status_code == 404
+    records = [json.loads(line) for line in owner.get("/activity/export.jsonl?agent=local").text.splitlines()]
+    assert [(record["verdict"], record["written"]) for record in records] == [
+        ("deny", []),
+        ("allow", []),
+        ("allow", ["/srv/out.txt"]),
+    ]
+    [row] = csv.DictReader(
+        io.StringIO(owner.get("/activity/export.csv?text=ano").content.decode("utf-8-sig"))
+    )
+    assert row["command"] == records[2]["command"]

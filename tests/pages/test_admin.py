@@ -1,0 +1,133 @@
+import re
+
+import pytest
+from django.contrib import admin
+from django.core.exceptions import ValidationError
+
+from guard import models
+from guard.cautions import caution
+from guard.engine.defaults import DEFAULT_WHITELIST, READ_ONLY_PRESET
+from guard.first_run import store_defaults
+from guard.stored_policy import load_policy, load_snapshot
+
+pytestmark = pytest.mark.django_db
+
+
+def test_every_admin_page_opens_with_the_switch_and_explains_its_fields(admin_client, rf, admin_user):
+    store_defaults()
+    request = rf.get("/")
+    request.user = admin_user
+    for model, model_admin in admin.site._registry.items():
+        address = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
+        for path in [address] + [address + "add/"] * model_admin.has_add_permission(request):
+            assert 'role="switch"' in admin_client.get(path, follow=True).text, path
+        if model._meta.app_label == "guard" and model is not models.Entry:
+            assert all(field.help_text for field in model_admin.get_form(request).base_fields.values()), model
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("  /srv/app/  ", "/srv/app"),
+        ("/srv/app/../web", "/srv/web"),
+        ('"C:\\Users\\José\\Mis cosas\\"', "C:\\Users\\José\\Mis cosas"),
+        ("\u202aD:/obra", "D:\\obra"),
+        ("d:", "d:\\"),
+        ("“~/Fotos”", "~/Fotos"),
+        ("%USERPROFILE%\\Fotos", "~/Fotos"),
+        ("$HOME/Mu\u0301sica", "~/Música"),
+    ],
+)
+def test_a_folder_is_tidied(admin_client, typed, stored):
+    admin_client.post("/admin/guard/writeroot/add/", {"path": typed})
+    assert models.WriteRoot.objects.get().path == stored
+    assert "already exists" in admin_client.post("/admin/guard/writeroot/add/", {"path": typed}).text
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("  git   status ", "git status"),
+        ('"npm test"', "npm test"),
+        ('"C:\\My Tools\\x.exe" run', '"C:\\My Tools\\x.exe" run'),
+    ],
+)
+def test_a_command_is_tidied(admin_client, typed, stored):
+    admin_client.post("/admin/guard/neverconfirm/add/", {"kind": "command", "pattern": typed})
+    assert load_policy().never_confirm.commands == (stored,)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        models.WriteRoot(path="proyecto"),
+        models.WriteRoot(path="/srv/*"),
+        models.WhitelistEntry(command="ls | sh"),
+        models.WhitelistEntry(command="git *"),
+        models.WhitelistEntry(command='echo "a'),
+        models.NeverConfirm(kind="command", pattern='""'),
+        models.OwnName(name="a/b"),
+    ],
+    ids=str,
+)
+def test_what_could_never_match_is_refused(row):
+    with pytest.raises(ValidationError):
+        row.full_clean()
+
+
+def test_the_defaults_pass_their_own_validation():
+    for command in {*DEFAULT_WHITELIST, *READ_ONLY_PRESET}:
+        row = models.WhitelistEntry(command=command)
+        row.full_clean()
+        assert (row.command, caution(row)) == (command, "")
+
+
+@pytest.mark.parametrize(
+    ("page", "fields", "warned"),
+    [
+        ("writeroot", {"path": "/"}, True),
+        ("writeroot", {"path": "C:\\Users\\ana"}, True),
+        ("writeroot", {"path": "~"}, True),
+        ("writeroot", {"path": "~/app"}, False),
+        ("whitelistentry", {"command": "bash"}, True),
+        ("whitelistentry", {"command": "cargo test"}, False),
+        ("neverconfirm", {"kind": "tool", "pattern": "*"}, True),
+    ],
+)
+def test_giving_away_everything_is_saved_with_a_warning(admin_client, page, fields, warned):
+    response = admin_client.post(f"/admin/guard/{page}/add/", fields, follow=True)
+    assert "added successfully" in response.text
+    assert ('class="warning"' in response.text) is warned
+
+
+def test_a_new_agent_shows_its_token_once(admin_client):
+    grants = {
+        "grants-TOTAL_FORMS": 1,
+        "grants-INITIAL_FORMS": 0,
+        "grants-0-kind": "tool",
+        "grants-0-pattern": "post_*",
+    }
+    page = admin_client.post("/admin/guard/agent/add/", {"name": "bot", **grants}).text
+    token = re.search(r">(jmax_[\w-]{43})<", page)[1]
+    assert load_snapshot().callers[models.hash_secret(token)].policy.grants.tools == ("post_*",)
+    admin_client.post(
+        "/admin/guard/agent/", {"action": "revoke", "_selected_action": models.Agent.objects.get().pk}
+    )
+    assert load_snapshot().callers == {}
+
+
+def test_settings_and_the_preset_reach_the_policy(admin_client):
+    store_defaults()
+    fields = {"control_mode": "free", "prompt_timeout": 60, "retention_days": 7, "packs": ["git"]}
+    admin_client.post("/admin/guard/settings/1/change/", fields)
+    admin_client.post("/admin/guard/neverconfirm/preset/")
+    policy = load_policy()
+    assert (policy.control_mode, policy.packs, load_snapshot().prompt_timeout) == ("free", {"git"}, 60)
+    assert "git status" in policy.never_confirm.commands
+
+
+def test_the_log_is_read_only(admin_client):
+    address = f"/admin/guard/entry/{models.Entry.objects.create(command='ls').pk}"
+    assert admin_client.get(f"{address}/change/").status_code == 200
+    for path in (f"{address}/change/", f"{address}/delete/", "/admin/guard/entry/add/"):
+        assert admin_client.post(path, {"post": "yes"}).status_code == 403

@@ -1,0 +1,110 @@
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.conftest import missing
+from tests.harness import question, shell
+
+expect.set_options(timeout=20_000)
+
+
+def test_first_steps_tick_themselves(server, open_page):
+    page = open_page(server)
+    expect(page.locator(".steps > .done")).to_have_count(0)
+    folder = page.locator("[data-step=folder]")
+    for typed in ("relative", ' "~/mi proyecto/" '):
+        folder.get_by_label("Folder").fill(typed)
+        folder.get_by_role("button").click()
+        expect(page.locator("[data-step=folder].done, [data-step=folder] .errorlist")).to_be_visible()
+    expect(folder).to_have_class("done")
+    assert {"path": "~/mi proyecto"} in server.sql("SELECT path FROM guard_writeroot")
+    server.jmax("token", "create", "bot")
+    expect(page.locator("[data-step=agent]")).to_have_class("done")
+
+    page.get_by_role("button", name="Let read-only commands through").click()
+    expect(page.locator("#welcome")).to_contain_text("no longer ask")
+    assert server.decide(shell("git status"))["verdict"] == "allow"
+    page.get_by_text("Also guard git").click()
+    page.locator("input[value=git]").check()
+    page.locator("#welcome").get_by_role("button", name="Save").click()
+    expect(page.locator("#welcome")).to_contain_text("Saved")
+    assert server.decide(shell("git reset --hard"))["vital"] is True
+    page.get_by_role("button", name="Hide").click()
+    expect(page.locator("#welcome")).to_have_count(0)
+
+
+def test_a_denial_becomes_a_rule_after_it_is_shown(server, open_page):
+    page = open_page(server)
+    write = {"tool": "write_file", "args": {"path": "src/a.py", "content": ""}, "cwd": "/srv/shop"}
+    assert server.authorize(write)["reasons"] == ["fuera_de_carpetas"]
+    expect(page.locator("[aria-labelledby=agents-title]")).to_contain_text("just now")
+    page.locator(".entries").get_by_role("button", name="Allow this folder").click()
+    expect(page.locator("#dialog input")).to_have_value("/srv/shop")
+    assert server.decide(write)["verdict"] == "deny"
+    page.get_by_role("button", name="Save the rule").click()
+    expect(page.locator("#dialog")).to_contain_text("Saved")
+    assert server.decide(write)["verdict"] == "ask"
+
+
+def test_trying_a_command_shows_both_verdicts_and_logs_nothing(server, open_page):
+    page = open_page(server)
+    page.get_by_label("Command", exact=True).fill("ls | wc -l")
+    page.get_by_role("button", name="Judge it").click()
+    expect(page.locator("[data-trial=on] .tag")).to_have_text("Allowed")
+    expect(page.locator("[data-trial=off] .tag")).to_have_text("Denied")
+    expect(page.locator("[data-trial=off] pre")).to_contain_text("encadenado")
+    assert server.log() == []
+
+
+def test_activity_is_live_and_a_search_reaches_old_entries(server, open_page):
+    server.authorize({"tool": "read_file", "args": {"path": "Canción.txt"}})
+    columns = ", ".join(name for name in server.log()[0] if name not in ("id", "arguments"))
+    server.sql(
+        f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 120000) "
+        f"INSERT INTO guard_entry (arguments, {columns}) SELECT 'other', {columns} FROM n, guard_entry WHERE id = 1"
+    )
+    page = open_page(server, "/activity/")
+    expect(page.locator(".chart")).to_contain_text("Allowed: 120,001")
+    server.authorize(shell("unlisted-program"))
+    expect(page.locator(".entry").first).to_contain_text("unlisted-program")
+    page.get_by_label("Search").fill("CANCION")
+    page.get_by_role("button", name="Filter").click()
+    expect(page.locator(".entry")).to_have_count(1)
+    expect(page.locator(".entry")).to_contain_text("Canción.txt")
+
+
+@pytest.mark.parametrize(("language", "scheme", "width"), [("es", "dark", 390), ("en", "light", 1280)])
+def test_pages_fit_and_have_no_serious_axe_findings(new_server, open_page, language, scheme, width):
+    axe = Path(os.environ.get("AXE_CORE") or missing("axe-core (set AXE_CORE to axe.min.js)")).read_text(
+        "utf-8"
+    )
+    server = new_server(JMAX_LANGUAGE=language).start()
+    owner = server.owner()
+    server.authorize(shell("unlisted-program " + "x" * 300))
+    owner.switch(True)
+    server.authorize(shell("touch /srv/a"))
+    owner.switch(False)
+    calls = [server.ask(shell("ls && rm -r build")), server.ask(question())]
+    page = open_page(server, color_scheme=scheme, viewport={"width": width, "height": 900})
+    assert page.locator("html").get_attribute("lang") == language
+
+    def check(path):
+        page.goto(server.url + path, wait_until="networkidle")
+        page.evaluate(axe)
+        violations = page.evaluate("axe.run()")["violations"]
+        serious = [
+            (v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")
+        ]
+        assert serious == [], path
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+
+    for path in ("/", "/activity/", "/activity/1/", "/flights/4/", "/password/", "/login/", "/admin/"):
+        check(path)
+    for path in ("settings/1/change/", "writeroot/", "agent/1/change/", "entry/"):
+        check(f"/admin/guard/{path}")
+    owner.switch(True, seconds=4 * 3600)
+    check("/")
+    for call in calls:
+        call.close()
