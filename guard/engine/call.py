@@ -50,7 +50,7 @@ class Call(Step):
 
     def touch_files(self, does: Does, files: Iterable[File], variant: str = "") -> None:
         for file in files:
-            if store := paths.store(file.path):
+            if file.path[0] != "/" and (store := paths.store(file.path)):
                 if store.startswith("hk") and does is not Does.READ and variant != MAYBE:
                     self.note(Does.DELETE_REGISTRY if does in REMOVALS else Does.WRITE_REGISTRY, file.path)
             elif file.path not in _NO_FILES or does is Does.DELETE:

@@ -49,6 +49,8 @@ REMOVALS = frozenset({Does.DELETE, Does.MOVE_AWAY})
 MAYBE = "maybe"
 # ...or the destination that was named may be a folder, and then this is the file in it.
 IF_FOLDER = "if_folder"
+# A tool was told only to pretend.
+DRY_RUN = "dry_run"
 # The name itself is replaced, even if it is a symbolic link.
 LINK = "link"
 

@@ -1,5 +1,7 @@
 """Rows 5 and 6 of the table: the limits that an action crosses, and the valves that cover it."""
 
+from itertools import starmap
+
 from guard.engine import paths
 from guard.engine.action import ToolKind
 from guard.engine.dangers.context import Context
@@ -22,23 +24,23 @@ def local_changes(context: Context) -> list[Change]:
     for step in context.reading.steps:
         for effect in step.effects:
             if effect.does in _CHANGES and effect.file is not None and not step.remote:
-                context.reading.spend(600)
-                effect.real_path = real_path(effect, effect.file, context.machine)
+                context.reading.tick()
+                effect.real_path = real_path(effect, effect.file, context.reading)
                 if effect.variant != MAYBE:
                     changes.append((effect, step))
     return changes
 
 
-def targets(changes: list[Change], kinds: frozenset[Does]) -> tuple[FileTarget, ...]:
-    found = (
-        FileTarget(effect.real_path, file.recursive, file.wildcard, file.partial)
-        for effect, _ in changes
-        if effect.does in kinds
-        and (file := effect.file)
-        and effect.variant != IF_FOLDER
-        and paths.is_known(file.path)
-    )
-    return tuple(dict.fromkeys(found))
+def targets(changes: list[Change]) -> tuple[tuple[FileTarget, ...], tuple[FileTarget, ...]]:
+    """The known files that are written, and those that are removed."""
+    written: dict[tuple[str, bool, bool, bool], None] = {}
+    removed = written.copy()
+    for effect, _ in changes:
+        file = effect.file
+        if file is not None and effect.variant != IF_FOLDER and paths.is_known(file.path):
+            found = removed if effect.does in REMOVALS else written
+            found[effect.real_path, file.recursive, file.wildcard, file.partial] = None
+    return tuple(starmap(FileTarget, written)), tuple(starmap(FileTarget, removed))
 
 
 def crossed(kind: ToolKind, changes: list[Change], context: Context) -> tuple[Finding, ...]:

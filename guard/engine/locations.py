@@ -2,27 +2,27 @@
 
 from guard.engine import paths
 from guard.engine.effects import LINK, REMOVALS, Effect, File
-from guard.engine.machine import Machine
+from guard.engine.reading import Reading
+from guard.engine.words import UNKNOWN
 
 # Following links costs a system call for each part of the path.
 _MOST_PARTS = 128
+# These lead to the files of whichever process asks.
+_STREAMS = ("/dev/fd/", "/dev/std", "/proc/self/")
 
 
-def real_path(effect: Effect, file: File, machine: Machine) -> str:
+def real_path(effect: Effect, file: File, reading: Reading) -> str:
     """Removing a link leaves what it points to; writing to it does not."""
-    path = file.unfolded or file.path
-    if machine.windows:
-        # Windows folds `..` before it looks at the disk.
-        path = paths.on_drive(file.path)
-    if (
-        not paths.is_known(path)
-        or path.count("/") > _MOST_PARTS
-        or path.startswith(("/dev/", "/proc/self/fd/"))
-    ):
+    # Windows folds `..` before it looks at the disk.
+    path = paths.on_drive(file.path) if reading.machine.windows else file.unfolded or file.path
+    if not paths.is_known(path) or path.startswith(_STREAMS):
         return file.path
+    if path.count("/") > _MOST_PARTS:
+        return f"{file.path}/{UNKNOWN}"
     folder, _, name = path.rpartition("/")
     keeps_link = (effect.does in REMOVALS and not file.partial) or effect.variant == LINK
     if keeps_link and name not in ("", ".", ".."):
-        return paths.normal(f"{machine.resolve(folder + '/')}/{name}")
-    resolved = machine.resolve(path)
+        resolved = f"{reading.resolve(folder + '/').rstrip('/')}/{name}"
+    else:
+        resolved = reading.resolve(path)
     return resolved if resolved == file.path else paths.normal(resolved)

@@ -27,7 +27,7 @@ def _comparable(program: str, args: list[str]) -> list[str]:
     if "/" not in program:
         program = program.lower().removesuffix(".exe")
     ignores_case = program.partition("-")[0] in ("get", "set", "new", "remove", "test", "select", "invoke")
-    return [program, *(arg.lower() if ignores_case else arg for arg in args)]
+    return [program, *(map(str.lower, args) if ignores_case else args)]
 
 
 class Prefixes:
@@ -41,6 +41,7 @@ class Prefixes:
                 for word in _comparable(words[0], words[1:]):
                     node = node.setdefault(word, {})
                 node[_END] = {}
+        self._whole_programs = frozenset(program for program, node in self._trie.items() if _END in node)
 
     def _depth(self, program: str, step: Step) -> int | None:
         """How many words some entry shares with the command; None if an entry covers it."""
@@ -54,7 +55,7 @@ class Prefixes:
         return depth
 
     def covers(self, step: Step) -> bool:
-        if self._depth(step.typed, step) is None:
+        if step.typed in self._whole_programs or self._depth(step.typed, step) is None:
             return True
         return step.typed.lower() in ALIASES.get(step.dialect, ()) and self._depth(step.name, step) is None
 

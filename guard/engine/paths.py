@@ -10,6 +10,8 @@ from guard.engine.words import HOLE, UNKNOWN, names
 _LONGEST_PATH = 4096
 _LONGEST_GLOB = 200
 
+# A POSIX path with nothing to fold or expand, which most are.
+TIDY = re.compile(r"/?(?:[\w+@=,-][\w+@=,.-]{0,200}+(?:/(?!$)|$)){1,16}", re.ASCII)
 _DRIVE = re.compile(r"/?([A-Za-z]):(?=/|$)|//[?.]/([A-Za-z]):(?=/)|//(?:localhost|127\.0\.0\.1)/([A-Za-z])\$")
 _WINDOWS_START = re.compile(r"[A-Za-z]:(?:[\\/]|$)|/[A-Za-z]:|\\\\")
 _MOUNTED_DRIVE = re.compile(r"/(?:(?:mnt|cygdrive)/([A-Za-z])|([c-hC-H]))(?=/|$)")
@@ -91,7 +93,7 @@ def folded(path: str) -> str:
 
 def normal(path: str) -> str:
     """The tidy form of a path that is absolute; any other comes back under an unknown folder."""
-    return folded(joined(path, UNKNOWN, False))
+    return path if TIDY.fullmatch(path) and path[0] == "/" else folded(joined(path, UNKNOWN, False))
 
 
 def on_drive(path: str) -> str:
@@ -135,10 +137,13 @@ class Places:
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = frozenset(keys)
+        self._starts = tuple(self._keys) if len(self._keys) < 100 else ("",)
         self._below = {above: place for place in sorted(self._keys) for above in lineage(place)}
 
     def holding(self, path: str) -> str | None:
         """The place that is `path` or has it inside."""
+        if not path.startswith(self._starts):
+            return None
         keys = self._keys
         while path not in keys:
             path, slash, _ = path.rpartition("/")

@@ -39,6 +39,7 @@ class Reading:
         "_holes",
         "_out_of_time",
         "_replays",
+        "_resolved",
         "_ticks",
         "chained",
         "machine",
@@ -56,6 +57,7 @@ class Reading:
         self.chained = ""
         self._out_of_time = out_of_time
         self._holes = [OPAQUE]
+        self._resolved: dict[str, str] = {}
         self._ticks = self._expanded = self._replays = 0
 
     def tick(self) -> None:
@@ -71,7 +73,9 @@ class Reading:
             raise TooComplex
         if characters > 500:
             self._ticks = 0
-        self.tick()
+        self._ticks += 1
+        if self._ticks & 15 == 1 and self._out_of_time():
+            raise OutOfTime
 
     def start_afresh(self) -> None:
         """After a failure, a little room to judge what was read until then."""
@@ -81,6 +85,14 @@ class Reading:
         """Whether a loop's or function's body, already read once, may be read again with known values."""
         self._replays += 1
         return self._replays <= _MOST_REPLAYS
+
+    def resolve(self, path: str) -> str:
+        """Follows links, once for each path of this action."""
+        if path not in self._resolved:
+            self._ticks = 0
+            self.tick()
+            self._resolved[path] = self.machine.resolve(path)
+        return self._resolved[path]
 
     def chain(self, operator: str) -> None:
         self.chained = self.chained or operator

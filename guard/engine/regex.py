@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 _LONGEST_PATTERN = 300
 _MOST_STEPS = 5_000
-_CLASS = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*+\]")
+_CLASS = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*\]")
 _REPEAT = re.compile(r"[*+?]|\{\d*,?\d*\}")
 _NAMED_CLASSES = {"alpha": "a-z", "lower": "a-z", "upper": "a-z", "digit": "0-9", "alnum": "a-z0-9"}
 _ESCAPED_CLASSES = {

@@ -132,6 +132,14 @@ class Scope:
         """The files that a word names. Outside bash it is the program that expands wildcards."""
         if not word:
             return []
+        if (
+            self.cwd[0] == "/"
+            and self.dialect == "bash"
+            and len(self.cwd) < 1000
+            and paths.TIDY.fullmatch(word)
+        ):
+            self.reading.tick()
+            return [File(word if word[0] == "/" else f"{self.cwd.rstrip('/')}/{word}", recursive)]
         self.reading.spend(len(self.cwd) + len(word) >> 3)
         wildcard = isinstance(word, Glob)
         if not literal and self.dialect in _WINDOWS_SHELLS:

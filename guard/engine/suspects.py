@@ -17,7 +17,8 @@ _DANGEROUS = names(
 _WORD = re.compile(r"[\w-]+")
 # Names that are also everyday words count only where a command could start.
 _AT_A_START = re.compile(
-    r"""(?:^|[;&|({\n'"`]|sudo|/c) {0,16}(del|erase|rd|ri|dd|reg(?= +(?:add|delete))|format(?= [a-z]:))(?= )"""
+    r"""(?:^|[;&|({\n'"`]|sudo|/c) {0,16}"""
+    r"(del|erase|rd|ri|dd|reg(?= +(?:add|delete))|format(?= [a-z]:))(?= )"
 )
 _CHUNK = 16_384
 

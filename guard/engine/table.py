@@ -1,13 +1,11 @@
 """The decision table. The first row that applies gives the verdict."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from guard.engine import dangers, limits, programs, tools  # noqa: F401  (programs fills the catalog)
 from guard.engine.action import Action, ToolKind
 from guard.engine.dangers.context import Context
 from guard.engine.decision import Decision, FileTarget, Finding, Verdict
-from guard.engine.effects import REMOVALS, WRITES
 from guard.engine.machine import Machine
 from guard.engine.policy import Policy
 from guard.engine.reading import OutOfTime, PastLimit, Reading
@@ -18,15 +16,19 @@ def never() -> bool:
     return False
 
 
-@dataclass(slots=True)
 class _Facts:
-    kind: ToolKind = ToolKind.UNKNOWN
-    dangers: list[Finding] = field(default_factory=list)
+    """Filled in as they are learnt, so that a failure keeps those that came before it."""
+
+    kind = ToolKind.UNKNOWN
+    is_console = False
     limits: tuple[Finding, ...] = ()
-    exempt: bool = False
+    exempt = False
     written: tuple[FileTarget, ...] = ()
     deleted: tuple[FileTarget, ...] = ()
-    timed_out: bool = False
+    timed_out = False
+
+    def __init__(self) -> None:
+        self.dangers: list[Finding] = []
 
 
 def decide(
@@ -40,7 +42,7 @@ def decide(
     """Never raises. `out_of_time` is polled throughout, and ends the reading as `no_analizable`."""
     reading = Reading(machine, READERS, out_of_time)
     try:
-        facts = _examine(action, policy, reading)
+        facts = _examine(action, policy, autopilot, reading)
     except PastLimit as past:
         return Decision(
             Verdict.DENY, 0, (Finding("limite_excedido", variant=past.limit),), kind=ToolKind.EXECUTE
@@ -75,33 +77,36 @@ def _row(facts: _Facts, autopilot: bool) -> tuple[Verdict, int, tuple[Finding, .
     return Verdict.ASK, 7, ()
 
 
-def _examine(action: Action, policy: Policy, reading: Reading) -> _Facts:
-    facts = _Facts()
-    is_console = False
-
-    def read() -> None:
-        nonlocal is_console
+def _read(facts: _Facts, action: Action, policy: Policy, autopilot: bool, reading: Reading) -> None:
+    declared = None
+    if policy.tool_kinds:
         declared = next(policy.index(reading.machine).tool_kinds.matches(action.tool), None)
-        facts.kind, is_console = tools.read(action, declared, reading)
+    facts.kind, facts.is_console = tools.read(action, declared, reading)
 
-    def judge() -> None:
-        context = Context(reading, reading.machine, policy, policy.index(reading.machine))
-        changes = limits.local_changes(context)
-        dangers.collect(action.tool, context, facts.dangers)
-        facts.limits = limits.crossed(facts.kind, changes, context)
-        facts.exempt = not facts.limits and limits.is_exempt(action.tool, facts.kind, is_console, context)
-        if changes:
-            facts.written, facts.deleted = limits.targets(changes, WRITES), limits.targets(changes, REMOVALS)
 
+def _judge(facts: _Facts, action: Action, policy: Policy, autopilot: bool, reading: Reading) -> None:
+    context = Context(reading, policy)
+    changes = limits.local_changes(context)
+    dangers.collect(action.tool, context, facts.dangers)
+    facts.limits = limits.crossed(facts.kind, changes, context)
+    if not autopilot and not facts.limits:
+        facts.exempt = limits.is_exempt(action.tool, facts.kind, facts.is_console, context)
+    if changes:
+        facts.written, facts.deleted = limits.targets(changes)
+
+
+def _examine(action: Action, policy: Policy, autopilot: bool, reading: Reading) -> _Facts:
+    facts = _Facts()
     # What was read before a failure is still judged: it may hold something forbidden.
-    for stage in (read, judge):
+    for stage in (_read, _judge):
         try:
-            stage()
+            stage(facts, action, policy, autopilot, reading)
         except PastLimit:
             raise
         except Exception as error:
             facts.timed_out = facts.timed_out or isinstance(error, OutOfTime)
             failure = Finding("no_analizable", variant="timeout" if facts.timed_out else "failure")
-            facts.dangers += [failure] * (failure not in facts.dangers)
+            if failure not in facts.dangers:
+                facts.dangers.append(failure)
             reading.start_afresh()
     return facts

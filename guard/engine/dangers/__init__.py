@@ -1,11 +1,9 @@
 """Rows 1 and 2 of the table: what is forbidden, and what is a vital danger. Rules look only at effects."""
 
-from collections.abc import Iterator
-
 from guard.engine.dangers import files, machine, own, owner, packs, processes
 from guard.engine.dangers.context import Context, Hit, Rule
 from guard.engine.decision import Finding
-from guard.engine.effects import Does, Step
+from guard.engine.effects import Does
 from guard.engine.words import shown
 
 FORBIDDEN = ("formatear_volumen", "borrar_usuario", "abrir_politica_de_ejecucion", "descargar_y_ejecutar")
@@ -25,6 +23,8 @@ VITAL = (
 _GRAVITY = {reason: rank for rank, reason in enumerate((*FORBIDDEN, *VITAL))}
 _MOST_FINDINGS_OF_A_REASON = 20
 
+_LONGEST_TEXT = 4096
+
 _ALL_RULES = (*machine.RULES, *own.RULES, *files.RULES, *processes.RULES, *owner.RULES, *packs.RULES)
 _RULES: dict[Does, list[Rule]] = {
     does: [rule for kinds, rule in _ALL_RULES if does in kinds] for does in Does
@@ -35,36 +35,30 @@ def is_forbidden(finding: Finding) -> bool:
     return finding.reason in FORBIDDEN or (finding.reason, finding.variant) == ("regla_propia", "deny")
 
 
-def _hits(step: Step, context: Context) -> Iterator[Hit]:
-    if context.policy.rules and step.typed:
-        yield from map(owner.broken, context.lookup.command_rules.matches(step))
-    for effect in step.effects:
-        context.reading.tick()
-        for rule in _RULES[effect.does]:
-            if hit := rule(effect, step, context):
-                yield hit
-
-
 def collect(tool: str, context: Context, findings: list[Finding]) -> None:
     """Adds to `findings` as it goes, so that what was found survives running out of time."""
-    seen: dict[str, set[Hit]] = {}
-
-    def add(hit: Hit, excerpt: str) -> None:
-        alike = seen.setdefault(hit.reason + hit.variant, set())
-        if hit not in alike and len(alike) < _MOST_FINDINGS_OF_A_REASON:
-            alike.add(hit)
-            findings.append(
-                Finding(
-                    hit.reason, shown(hit.target[:2000]), hit.variant, shown(excerpt[:2000]), hit.sentence
-                )
-            )
-
-    for rule in context.lookup.tool_rules.matches(tool):
-        add(owner.broken(rule), tool)
+    seen: dict[tuple[str, str], set[Hit]] = {}
+    has_rules = bool(context.policy.rules)
+    for broken in context.lookup.tool_rules.matches(tool) if has_rules else ():
+        _add(owner.broken(broken), tool, seen, findings)
     for step in context.reading.steps:
-        context.reading.tick()
-        for hit in _hits(step, context):
-            add(hit, step.excerpt)
+        if has_rules and step.typed:
+            context.reading.spend(len(step.args))
+            for broken in context.lookup.command_rules.matches(step):
+                _add(owner.broken(broken), step.excerpt, seen, findings)
+        for effect in step.effects:
+            context.reading.tick()
+            for rule in _RULES[effect.does]:
+                if hit := rule(effect, step, context):
+                    _add(hit, step.excerpt, seen, findings)
+
+
+def _add(hit: Hit, excerpt: str, seen: dict[tuple[str, str], set[Hit]], findings: list[Finding]) -> None:
+    alike = seen.setdefault((hit.reason, hit.variant), set())
+    if hit not in alike and len(alike) < _MOST_FINDINGS_OF_A_REASON:
+        alike.add(hit)
+        target, excerpt = shown(hit.target[:_LONGEST_TEXT]), shown(excerpt[:_LONGEST_TEXT])
+        findings.append(Finding(hit.reason, target, hit.variant, excerpt, hit.sentence))
 
 
 def gravest_first(findings: list[Finding]) -> tuple[Finding, ...]:

@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 from guard.engine import paths
 from guard.engine.effects import Does, Effect, Step
-from guard.engine.index import PolicyIndex
-from guard.engine.machine import Machine
 from guard.engine.policy import Policy
 from guard.engine.reading import Reading
 
 
-class Context(NamedTuple):
-    reading: Reading
-    machine: Machine
-    policy: Policy
-    lookup: PolicyIndex
+class Context:
+    __slots__ = ("lookup", "machine", "policy", "reading")
+
+    def __init__(self, reading: Reading, policy: Policy) -> None:
+        self.reading = reading
+        self.machine = reading.machine
+        self.policy = policy
+        self.lookup = policy.index(reading.machine)
 
 
 class Hit(NamedTuple):

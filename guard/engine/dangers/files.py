@@ -4,7 +4,7 @@ import re
 
 from guard.engine import paths
 from guard.engine.dangers.context import Context, Hit, Rules, keys
-from guard.engine.effects import MAYBE, REMOVALS, Does, Effect, File, Step
+from guard.engine.effects import DRY_RUN, MAYBE, REMOVALS, Does, Effect, File, Step
 from guard.engine.words import names
 
 # Anything in these. Windows folders count on any drive, so they are all looked up on C.
@@ -71,7 +71,7 @@ def _system_part(path: str, file: File, context: Context) -> str | None:
 def _system(effect: Effect, step: Step, context: Context) -> Hit | None:
     file = effect.file
     permissions = effect.does is Does.SET_PERMISSIONS
-    if file is None or (permissions and not (file.recursive or file.listed)):
+    if file is None or effect.variant == DRY_RUN or (permissions and not (file.recursive or file.listed)):
         return None
     for path in keys(effect):
         if (variant := _system_part(path, file, context)) is not None:
@@ -81,7 +81,7 @@ def _system(effect: Effect, step: Step, context: Context) -> Hit | None:
 
 def _overwrite(effect: Effect, step: Step, context: Context) -> Hit | None:
     file = effect.file
-    if file is None or effect.variant == MAYBE:
+    if file is None or effect.variant in (MAYBE, DRY_RUN):
         return None
     for path in keys(effect):
         if _DISK.match(path):
@@ -97,7 +97,7 @@ def _overwrite(effect: Effect, step: Step, context: Context) -> Hit | None:
 
 def _mass_delete(effect: Effect, step: Step, context: Context) -> Hit | None:
     file = effect.file
-    if file is None or not (file.listed or file.wildcard or file.recursive):
+    if file is None or effect.variant == DRY_RUN or not (file.listed or file.wildcard or file.recursive):
         return None
     return Hit("borrado_masivo", file.path, "listing" if file.listed else "wildcard" if file.wildcard else "")
 

@@ -34,6 +34,8 @@ _LOOPBACK = re.compile(
 def _is_hook_file(path: str, file: File, whole_folder: bool) -> bool:
     if _MANAGED_SETTINGS.match(path):
         return True
+    if "/." not in path:
+        return False
     *folders, name = path.split("/")
     matches = paths.part_matches if file.wildcard else str.__eq__
     # `.*` is aimed at no client in particular.
@@ -75,7 +77,7 @@ def _reads_secrets(effect: Effect, step: Step, context: Context) -> Hit | None:
     place = home.hit(path, file, from_above=False)
     # Reads are many, so links are followed only for a name that JMAX's secrets could have.
     if place is None and _MAY_BE_SECRET.search(path, path.rfind("/")):
-        place = home.holding(paths.key(real_path(effect, file, context.machine)))
+        place = home.holding(paths.key(real_path(effect, file, context.reading)))
     if place is None or path.endswith(_NOT_SECRET) or file.named.endswith(_NOT_SECRET):
         return None
     return Hit(_REASON, file.path, "secrets")
@@ -93,7 +95,7 @@ def _owner_command(effect: Effect, step: Step, context: Context) -> Hit | None:
     if step.remote:
         return None
     if effect.file is not None:
-        spellings = (effect.file.path, real_path(effect, effect.file, context.machine))
+        spellings = (effect.file.path, real_path(effect, effect.file, context.reading))
         if not any(context.machine.index.installation.holding(paths.key(path)) for path in spellings):
             return None
     return Hit(_REASON, effect.target, "command" if effect.does is Does.RUN_JMAX else "unguarded")

@@ -20,7 +20,7 @@ alias("powershell", "get-command", "gcm")
 alias("powershell", "set-variable", "sv")
 
 _COMPARISON = re.compile(
-    r"""(\w++)\s++-[ic]?(not)?(eq|ne|like|match|in|contains)\s++(?:@?\()?((?:'[^']*+'|"[^"]*+"|[\w*.]++|,\s*+)++)""",
+    r"""(\w++)\s++-[ic]?(not)?(eq|ne|like|match|in|contains)\s++(?:@?\()?((?:'[^']*+'|"[^"]*+"|[\w*.]++|,\s*+)+)""",
     re.IGNORECASE,
 )
 _PROPERTIES = {

@@ -23,7 +23,7 @@ _CLIENTS = {
     "sqlplus": ("oracle", "", ""),
 }
 _MONGO_WIPES = re.compile(r"\.(?:dropDatabase|drop)\s*\(|\.(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)")
-_SCRIPT_TEXT = re.compile(r"""'(?:[^'\\]++|\\.)*+'?|"(?:[^"\\]++|\\.)*+"?|//[^\n]*+""")
+_SCRIPT_TEXT = re.compile(r"""'(?:[^'\\]++|\\.)*'?|"(?:[^"\\]++|\\.)*"?|//[^\n]*+""")
 _RESETS = re.compile(
     r"""(?:^|\s)(?:db:(?:drop|reset|purge|wipe|truncate_all|schema:load|migrate:reset|seed:replant|migrate:undo:all)
     (?::all)?|migrate:(?:fresh|refresh|reset)|ecto\.(?:drop|reset)|(?:doctrine:)?(?:schema|database):drop

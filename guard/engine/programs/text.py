@@ -11,13 +11,14 @@ from guard.engine.words import OPAQUE, UNKNOWN, Flow
 
 _SED_WRITES = re.compile(r"(?:^|[;{}\n]|[\d$/|#][gIip]{0,3}) ?[wW] ++([^\s;]++)$")
 _SED_RUNS = re.compile(r"^[\d$,]{0,20}e ++(.+)|^s(\W).*\2[gi]{0,2}e[gi]{0,2}$")
+_SED_SUFFIX = re.compile(r"(?:(?<=^-i)|(?<=^-[nErsz]i)).+")
 _SED_EMPTIES = re.compile(r"(?:1,\$|/\^?(?:\.\*)?/)?d")
 _LONGEST_AWK_SCRIPT = 16_384
-_AWK_STRING = r'(?<!\\)"((?:[^"\\]++|\\.)*+)"'
+_AWK_STRING = r'(?<!\\)"((?:[^"\\]++|\\.)*)"'
 _AWK_SYSTEM = re.compile(rf"system\s*+\(\s*+{_AWK_STRING}(\s*+\))?|{_AWK_STRING}\s*+\|\s*+getline")
 _AWK_WRITES = re.compile(rf"print[^>;}}]{{0,200}}(>>?)\s*+{_AWK_STRING}")
 _AWK_PIPES = re.compile(rf"\|\s*+{_AWK_STRING}")
-_AWK_PATTERN = re.compile(r"""(!~?\s*+)?/((?:[^/\\\n]++|\\.)++)/|==\s*+"([^"]++)\"""")
+_AWK_PATTERN = re.compile(r"""(!~?\s*+)?/((?:[^/\\\n]++|\\.)+)/|==\s*+"([^"]++)\"""")
 
 
 @program(
@@ -95,7 +96,7 @@ def find_string(call: Call) -> Flow:
 @program("sed gsed")
 def sed(call: Call) -> None:
     # `-i` takes its suffix glued, except on macOS, where it is an argument of its own.
-    args = [re.sub(r"^(-[nErsz]*i).+", r"\1", arg) if arg[:1] == "-" else arg for arg in call.args if arg]
+    args = [_SED_SUFFIX.sub("", arg) if arg[0] == "-" and arg[2:] else arg for arg in call.args if arg]
     options = Options(args, "-e -f -l --expression --file")
     scripts, files = options.values("-e --expression"), options.operands
     if not scripts and not options.has("-f --file"):
@@ -105,7 +106,7 @@ def sed(call: Call) -> None:
         does = Does.REPLACE if any(map(_SED_EMPTIES.fullmatch, scripts)) else Does.EDIT
     call.touch(does, files)
     for script in scripts:
-        if len(script) < 500 and "\n" not in script:
+        if len(script) < 500 and "\n" not in script and ("w" in script or "e" in script):
             call.touch(Does.REPLACE, _SED_WRITES.findall(script))
             if runs := _SED_RUNS.match(script):
                 call.note(Does.RUN_UNSEEN)

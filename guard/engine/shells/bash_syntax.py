@@ -7,11 +7,18 @@ from guard.engine.shells.bash_tree import Assignment, Command, Function, Group, 
 from guard.engine.shells.bash_words import WORD_END, WordParser
 from guard.engine.words import names
 
-_BLANKS = re.compile(r"(?:[ \t\r]++|\\\r?\n)*+(?:#[^\n]*+)?")
+_BLANKS = re.compile(r"(?:[ \t\r]++|\\\r?\n)*(?:#[^\n]*+)?")
 # Most words need no further look: plain text, or one quoted string with nothing special in it.
-_SIMPLE_WORD = re.compile(
-    r"""(?:([^ \t\r\n;&|<>()'"\\$`*?\[{~#]++)|'([^']*+)'|"([^"\\$`]*+)")(?:[ \t]++|(?=[\n;&|)]|\Z))"""
+_PLAIN = r"""([^ \t\r\n;&|<>()'"\\$`*?\[{~#]++)|'([^']*+)'|"((?:[^"\\$`]++|\\[^"\\$`\n])*)" """.strip()
+_PLAIN_WORD = re.compile(_PLAIN)
+_SIMPLE_WORD = re.compile(rf"(?:{_PLAIN})(?:[ \t]++|(?=[\n;&|)]|\Z))")
+# And most commands have only such words: no assignment, redirection or expansion.
+_ENDS_COMMAND = r"(?=[\n;|)]|&(?!>)|\Z)"
+_PLAIN_COMMAND = re.compile(
+    rf"(?!\w++\+?=|export |local |declare |readonly |typeset )"
+    rf"(?:(?:{_PLAIN})(?:[ \t]++|{_ENDS_COMMAND})){{1,64}}{_ENDS_COMMAND}"
 )
+_BETWEEN_BLANKS = re.compile(r"[^ \t]+")
 _RESERVED = re.compile(
     r"(?:if|then|elif|else|fi|while|until|do|done|for|select|case|esac|function|coproc|\{|\}|!|\[\["
     r"|time(?=(?: -p)? +(?:[{(!]|(?:for|while|until|if) )))(?=[ \t\r\n;&|<>()]|\Z)"
@@ -24,6 +31,7 @@ _CASE_END = re.compile(r";;&?|;&")
 _FUNCTION_PARENTHESES = re.compile(r"\([ \t]*\)")
 _IN = re.compile(r"in(?=[ \t\r\n;])")
 _TEST_OPERATOR = re.compile(r"[&|<>()]")
+_MAY_START_A_GAP = frozenset(" \t\r\n\\#")
 _CLOSERS = names("then elif else fi do done esac }")
 _DECLARATIONS = names("export local declare readonly typeset")
 
@@ -71,6 +79,8 @@ class Parser(WordParser):
         return nodes
 
     def _skip_lines(self) -> None:
+        if self.text[self.at : self.at + 1] not in _MAY_START_A_GAP:
+            return
         self.take(_BLANKS)
         while self.accept("\n"):
             self.reading.tick()
@@ -90,7 +100,7 @@ class Parser(WordParser):
                 return nodes
             if nodes:
                 self.reading.chain(separator or "\\n")
-            separator = self.take(_SEPARATOR)
+            separator = self.take(_SEPARATOR) if self.at < len(self.text) else ""
             if separator == "&":
                 self.reading.chain("&")
                 node = Group([node], subshell=True)
@@ -99,7 +109,7 @@ class Parser(WordParser):
     def _pipeline(self) -> Node | None:
         start = self.at
         node = self._command()
-        if node is None or not self.take(_PIPE):
+        if node is None or not self.text.startswith("|", self.at) or not self.take(_PIPE):
             return node
         self.reading.chain("|")
         stages = [node]
@@ -116,6 +126,11 @@ class Parser(WordParser):
     def _command(self) -> Node | None:
         self.reading.tick()
         reserved = _RESERVED.match(self.text, self.at)
+        if reserved is None and (plain := _PLAIN_COMMAND.match(self.text, self.at)):
+            self.at, source = plain.end(), plain[0].rstrip()
+            quoted = "'" in source or '"' in source
+            words = map("".join, _PLAIN_WORD.findall(source)) if quoted else _BETWEEN_BLANKS.findall(source)
+            return Command([*words], [], [], source)
         if reserved is None and self.peek() != "(":
             return self._simple_command()
         keyword = reserved[0] if reserved else "("

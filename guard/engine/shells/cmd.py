@@ -16,7 +16,7 @@ _SILENT = Flow(text="")
 # Four times what cmd itself accepts.
 _LONGEST_COMMAND = 32_768
 _FLAGS = re.IGNORECASE | re.DOTALL
-_TOKEN = r'(?:"[^"\n]*+"?|\^.|[^\s"^&|<>()=])++'
+_TOKEN = r'(?:"[^"\n]*+"?+|\^.|[^\s"^&|<>()=])+'
 _BLANKS = re.compile(r"[ \t]*+")
 _BEFORE_COMMAND = re.compile(r"[ \t@,;]*+")
 _COMMENT = re.compile(r"(?:rem(?![^\s./:])|:)[^\n]*+", _FLAGS)
@@ -29,12 +29,12 @@ _IF = re.compile(
 )
 _ELSE = re.compile(r"else(?=[\s(])", _FLAGS)
 _FOR = re.compile(rf"for\s++((?:(?!%%?\w\s){_TOKEN}\s++){{0,4}})%%?(\w)\s++in\s*+\(", _FLAGS)
-_SET = re.compile(r"""(?:"[^"\n]*+"|'[^'\n]*+'|`[^`\n]*+`|\^.|[^)])*+""", _FLAGS)
+_SET = re.compile(r"""(?:"[^"\n]*+"|'[^'\n]*+'|`[^`\n]*+`|\^.|[^)])*""", _FLAGS)
 _DO = re.compile(r"\)\s*+do(?=[\s(@])", _FLAGS)
-_PIECE = re.compile(r'"[^"\n]*+"?|\^.?|[^"^&|<>\n)]++', _FLAGS)
+_PIECE = re.compile(r'"[^"\n]*+"?+|\^.?|[^"^&|<>\n)]++', _FLAGS)
 _REDIRECT = re.compile(rf"(>>|>|<)(?:&\d|[ \t]*+({_TOKEN})?)", _FLAGS)
-_WORD = re.compile(r'(?:"[^"]*+"?|[^\s"]++)++')
-_ARGV_WORD = re.compile(r'(?:\\"|"(?:\\"|[^"])*+"?|[^\s"])++')
+_WORD = re.compile(r'(?:"[^"]*+"?+|[^\s"]++)+')
+_ARGV_WORD = re.compile(r'(?:\\"|"(?:\\"|[^"])*"?|[^\s"])+')
 _CARET = re.compile(r'("[^"]*+"?)|\^\n?(.?)', _FLAGS)
 _VARIABLE = re.compile(
     r"%%?(?:~[a-z]{0,9})?([a-z])(?!\w*%)|%([\w()]{1,64})(:[^%]{1,64})?%|!(\w{1,64})!|%~?[a-z]*\d", _FLAGS

@@ -16,8 +16,8 @@ from guard.engine.shells.powershell_tree import (
 )
 from guard.engine.shells.scanner import Scanner
 
-BLANKS = re.compile(r"(?:[^\S\n]++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
-LINES = re.compile(r"(?:\s++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
+BLANKS = re.compile(r"(?:[^\S\n]++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*", re.DOTALL)
+LINES = re.compile(r"(?:\s++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*", re.DOTALL)
 VARIABLE = re.compile(r"\$(?:\{[^}\n]{0,256}\}|(?:\w++:(?=[\w?]))?[\w?]++|[$^])")
 NUMBER = re.compile(
     r"(?:0[xb][0-9a-f]++|\d++(?:\.\d++)?(?:e[+-]?\d++)?|\.\d++)[lduysn]{0,2}(?:[kmgtp]b)?(?![\w\\:]|\.[^.])",
@@ -25,9 +25,9 @@ NUMBER = re.compile(
 )
 
 _SPLAT = re.compile(r"@[\w:]+")
-_SINGLE_QUOTED = re.compile(r"(?:[^']++|'')*+")
+_SINGLE_QUOTED = re.compile(r"(?:[^']++|'')*")
 _DOUBLE_QUOTED = re.compile(r'[^"`$]+')
-_IN_HERE_STRING = re.compile(r'(?:[^`$\n]++|\n(?!"@))++')
+_IN_HERE_STRING = re.compile(r'(?:[^`$\n]++|\n(?!"@))+')
 _HERE_STRING = re.compile(r"""@['"][^\S\n]*\n""")
 _BARE = re.compile(r"""[^\s;|&(){},'"`$]+""")
 _PARAMETER = re.compile(r"-[A-Za-z_?][\w-]*+:")

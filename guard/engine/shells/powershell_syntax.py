@@ -213,7 +213,7 @@ class Parser(ExpressionParser):
     def _verbatim(self) -> list[Node]:
         """After `--%` the line goes to the program as it is, except for `%NAME%`."""
         words: list[Node] = []
-        for word in re.findall(r'(?:[^\s"]++|"[^"]*+"?)++', self.take(_REST_OF_LINE)):
+        for word in re.findall(r'(?:[^\s"]++|"[^"]*+"?)+', self.take(_REST_OF_LINE)):
             self.reading.tick()
             pieces = re.split(r"%(\w+)%", word.replace('"', ""))
             parts = [

@@ -11,7 +11,7 @@ from guard.engine.shells.library import Operation
 from guard.engine.words import DOWNLOAD, OPAQUE, UNKNOWN, Flow, Many, names
 
 _MOST_ARGUMENT_TOKENS = 120
-_STRING = r"""'(?:[^'\\]++|\\.)*+'?|"(?:[^"\\]++|\\.)*+"?|`(?:[^`\\]++|\\.)*+`?"""
+_STRING = r"""'(?:[^'\\]++|\\.)*'?|"(?:[^"\\]++|\\.)*"?|`(?:[^`\\]++|\\.)*`?"""
 _SLASH_TOKENS = re.compile(rf"//[^\n]*+|/\*.*?(?:\*/|\Z)|({_STRING}|[$\w]++|\S|\n)", re.DOTALL)
 _HASH_TOKENS = re.compile(rf"#[^\n]*+|(\"\"\".*?(?:\"\"\"|\Z)|{_STRING}|[$\w]++|\S|\n)", re.DOTALL)
 _INTERPOLATION = re.compile(r"[$#]\{[^}]{0,200}\}|\$\w+")
@@ -208,7 +208,7 @@ def _value(tokens: list[str], scope: Scope, unknown: str) -> str:
     return UNKNOWN if tokens[0] == "{" else "".join(pieces) or unknown
 
 
-_APPLESCRIPT_STRING = re.compile(r'(do (?:shell )?script\s+)?"((?:[^"\\]++|\\.)*+)"?', re.DOTALL)
+_APPLESCRIPT_STRING = re.compile(r'(do (?:shell )?script\s+)?"((?:[^"\\]++|\\.)*)"?', re.DOTALL)
 _APPLESCRIPT_POWER = re.compile(
     r"\b(?:shut ?down|restart|(log out)|(sleep))\b|aevt(?:rest|shut|rrst|rsdn|logo|rlgo)"
 )

@@ -6,18 +6,19 @@ from collections.abc import Mapping
 from guard.engine import paths
 from guard.engine.action import Action, ToolKind
 from guard.engine.call import Call
-from guard.engine.effects import MAYBE, Does
+from guard.engine.effects import DRY_RUN, MAYBE, Does
 from guard.engine.reading import MOST_COMMAND_BYTES, Reading
 from guard.engine.scope import Scope
 from guard.engine.tools import commands, files, system
 from guard.engine.tools.fields import Fields, Role
 from guard.engine.tools.intent import Intent, intent_of
 from guard.engine.tools.vocabulary import VERBS, Verb, words_of
-from guard.engine.words import UNKNOWN, without_holes
+from guard.engine.words import UNKNOWN, names, without_holes
 
 _DECLARED_VERBS = {ToolKind.DELETE: Verb.DELETE, ToolKind.WRITE: Verb.EDIT, ToolKind.EXECUTE: Verb.EXECUTE}
 _NOT_WALKED = (Role.TEXT, Role.ENVIRONMENT, Role.QUERY)
-_ONLY_A_COMMAND = frozenset({Role.COMMAND, Role.TEXT})
+# Nearly every call is one of these, and needs no walk.
+_PLAIN_CONSOLE_FIELDS = names("command description timeout run_in_background is_background")
 
 
 def read(action: Action, declared: ToolKind | None, reading: Reading) -> tuple[ToolKind, bool]:
@@ -30,8 +31,13 @@ def read(action: Action, declared: ToolKind | None, reading: Reading) -> tuple[T
     elif stated in _DECLARED_VERBS and (declared or not intent.verbs):
         # A declaration adds to what the name says, and takes nothing away.
         intent = intent._replace(verbs=intent.verbs - {Verb.READ} | {_DECLARED_VERBS[stated]})
+    scope = Scope(reading, "tool", cwd)
+    command = action.args.get("command")
+    if isinstance(command, str) and intent.is_console and action.args.keys() <= _PLAIN_CONSOLE_FIELDS:
+        commands.read_line(without_holes(command), intent, scope, [action.shell] if action.shell else [])
+        return ToolKind.EXECUTE, True
     walk = _Walk(action)
-    walk.visit(action.args, intent, Scope(reading, "tool", cwd))
+    walk.visit(action.args, intent, scope)
     if walk.ran_command or walk.ran_code:
         return ToolKind.EXECUTE, (stated or intent.kind) is ToolKind.EXECUTE and not (
             walk.ran_code or walk.has_effects
@@ -50,18 +56,12 @@ class _Walk:
 
     def visit(self, args: Mapping[str, object], intent: Intent, scope: Scope, top: bool = True) -> None:
         fields = Fields(args, scope.reading)
-        if fields.by_role.keys() <= _ONLY_A_COMMAND and intent.is_console:
-            self.ran_command |= commands.read_commands(fields, intent, scope, self.action.shell)
-            self.kinds.append(ToolKind.EXECUTE)
-            if all(isinstance(value, str) for value in args.values()):
-                return
-        else:
-            inherited, intent = intent, _with_actions(fields, intent)
-            states_intent = top or intent.verbs != inherited.verbs
-            if states_intent:
-                self.kinds.append(intent.kind)
-            scope = commands.scope_for(fields, intent, scope)
-            self._infer(fields, intent, scope, states_intent)
+        inherited, intent = intent, _with_actions(fields, intent)
+        states_intent = top or intent.verbs != inherited.verbs
+        if states_intent:
+            self.kinds.append(intent.kind)
+        scope = commands.scope_for(fields, intent, scope)
+        self._infer(fields, intent, scope, states_intent)
         for role, pairs in fields.by_role.items():
             if role not in _NOT_WALKED and not files.is_content(role, pairs, intent):
                 for _, value in pairs:
@@ -77,10 +77,14 @@ class _Walk:
 
     def _infer(self, fields: Fields, intent: Intent, scope: Scope, states_intent: bool) -> None:
         step = Call(scope, self.action.tool)
-        if not fields.flag(Role.DRY_RUN) or not intent.verbs:
-            files.read_patches(step, fields, intent)
-            if not system.infer(step, fields, intent, states_intent):
-                files.infer(step, fields, intent)
+        files.read_patches(step, fields, intent)
+        if not system.infer(step, fields, intent, states_intent):
+            files.infer(step, fields, intent)
+        if fields.flag(Role.DRY_RUN):
+            # A tool may ignore the flag, so JMAX's own files and the write roots are still watched.
+            step.effects[:] = [effect for effect in step.effects if effect.file is not None]
+            for effect in step.effects:
+                effect.variant = effect.variant or DRY_RUN
         self.has_effects |= any(
             effect.does is not Does.READ and effect.variant != MAYBE for effect in step.effects
         )

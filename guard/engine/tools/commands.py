@@ -28,8 +28,8 @@ _LANGUAGES = {
     **{name: name for name in ("ruby", "perl", "php")},
 }
 _LOOKS_LIKE_POWERSHELL = re.compile(
-    r"(?im)(?:^|[;|({=]) {0,16}(?:get|set|new|remove|start|stop|restart|invoke|clear|move|copy|rename|out|write"
-    r"|select|test|add)-[a-z]+\b|\$env:|^ {0,16}\[[\w.]{1,64}\]::|@['\"]$"
+    r"(?im)(?:^|[;|({=]) {0,16}(?:get|set|new|remove|start|stop|restart|invoke|clear|move|copy|rename"
+    r"|out|write|select|test|add)-[a-z]+\b|\$env:|^ {0,16}\[[\w.]{1,64}\]::|@['\"]$"
 )
 _LOOKS_LIKE_WINDOWS = re.compile(r"(?i)\b[a-z]:\\|%[a-z]\w+%|\bhk(?:lm|cu|ey_)")
 _LOOKS_LIKE_PYTHON = re.compile(r"(?m)^(?:import [\w.]+(?:$|[;,]| as )|from [\w.]+ import |def \w+\()")
@@ -55,7 +55,7 @@ def scope_for(fields: Fields, intent: Intent, scope: Scope) -> Scope:
     """Where the tool works, if its arguments say so."""
     carries_command = Role.COMMAND in fields.by_role or Role.COMMANDS in fields.by_role
     hosts = [host for host in fields.strings(Role.HOST) if host and host.lower() not in _THIS_MACHINE]
-    if hosts and (carries_command or intent.about(names("ssh sftp remote docker container"))):
+    if hosts and intent.about(names("ssh sftp remote remoto docker container contenedor pod kubectl")):
         scope = scope.elsewhere()
     folders = fields.strings(Role.FOLDER)
     if carries_command and not folders and (intent.is_console or Verb.EXECUTE in intent.verbs):
@@ -80,9 +80,7 @@ def _stated(fields: Fields, table: dict[str, str]) -> str | None:
     return next((table[word] for word in given if word in table), None)
 
 
-def _dialects(text: str, fields: Fields, intent: Intent, scope: Scope, shell: str | None) -> list[str]:
-    if stated := _stated(fields, _SHELLS) or shell:
-        return [stated]
+def _dialects(text: str, intent: Intent, scope: Scope) -> list[str]:
     if intent.about(names("powershell pwsh")):
         return ["powershell"]
     windows = scope.start[1:2] == ":" if paths.is_known(scope.start) else scope.reading.machine.windows
@@ -102,8 +100,10 @@ def _check_length(text: str) -> None:
         raise PastLimit("command")
 
 
-def _read_line(text: str, dialects: list[str], scope: Scope) -> None:
+def read_line(text: str, intent: Intent, scope: Scope, stated: list[str]) -> None:
+    """In the stated dialects or, with none, in each one that is possible."""
     _check_length(text)
+    dialects = stated or _dialects(text, intent, scope)
     reading = scope.reading
     first = len(reading.steps)
     for dialect in dialects:
@@ -197,11 +197,12 @@ def read_commands(fields: Fields, intent: Intent, scope: Scope, shell: str | Non
     carried = _carried(fields, intent)
     if Role.SCRIPT in fields.by_role or Role.CODE in fields.by_role:
         carried += [text for text in _programs(fields, intent) if _is_for_a_shell(text, fields, intent)]
+    stated = [dialect for dialect in dict.fromkeys((shell, _stated(fields, _SHELLS))) if dialect]
     for command in carried:
         if isinstance(command, str):
-            _read_line(command, _dialects(command, fields, intent, scope, shell), scope)
+            read_line(command, intent, scope, stated)
         elif command:
-            _read_argv(command, _dialects("", fields, intent, scope, shell), scope)
+            _read_argv(command, stated or _dialects("", intent, scope), scope)
     return bool(carried)
 
 
@@ -228,16 +229,16 @@ def read_code(fields: Fields, intent: Intent, scope: Scope) -> bool:
             ran = True
             _check_length(text)
             if language == "python":
-                text = _without_shell_lines(text, scope)
+                text = _without_shell_lines(text, intent, scope)
             scope.reading.readers[language](text, scope.child(language), None)
     return ran
 
 
-def _without_shell_lines(text: str, scope: Scope) -> str:
+def _without_shell_lines(text: str, intent: Intent, scope: Scope) -> str:
     """A notebook's `!command` lines and `%%bash` cells go to the shell."""
     if re.match(r"\s*%%(?:bash|sh)\b", text):
-        _read_line(text.strip().partition("\n")[2], ["bash"], scope)
+        read_line(text.strip().partition("\n")[2], intent, scope, ["bash"])
         return ""
     for line in _NOTEBOOK_SHELL.findall(text):
-        _read_line(line, ["bash"], scope)
+        read_line(line, intent, scope, ["bash"])
     return _NOTEBOOK_SHELL.sub("", text)
