@@ -52,7 +52,8 @@ def test_no_catalog_overrides_another(package):
 @pytest.mark.parametrize("template", sorted((ROOT / "templates").rglob("*.html")), ids=lambda path: path.name)
 def test_templates_hold_no_unmarked_words(template):
     text = re.sub(
-        r"{% blocktranslate.*?{% endblocktranslate %}|{% block bodyclass.*?{% endblock %}|{%.*?%}|{{.*?}}|{#.*?#}",
+        r"{% blocktranslate.*?{% endblocktranslate %}|"
+        r"{% block bodyclass.*?{% endblock %}|{%.*?%}|{{.*?}}|{#.*?#}",
         "",
         template.read_text("utf-8"),
         flags=re.S,

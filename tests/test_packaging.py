@@ -109,7 +109,7 @@ def test_from_a_git_url(source, tmp_path):
         "--no-deps",
         f"git+{source.as_uri()}",
     )
-    # The dependencies are borrowed. A folder named this way has its own .pth files ignored, the checkout's too.
+    # The dependencies are borrowed. Python skips the .pth files in there, so the checkout stays out.
     [packages] = environment.rglob("site-packages")
     Path(packages, "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     check_installation(tmp_path / "run", environment)

@@ -1,12 +1,13 @@
 """What people and agents are told about answers and the switch."""
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext
 
 from guard.client.launcher import jmax_command
 from guard.live.case import Case, Outcome
 from guard.live.prompts import DASHBOARD, MAX_WAITING, Actor, Ending, Prompt
 from guard.models import Entry
+from guard.owner import OWNER_NAME
 from guard.wording import do_not_retry
 
 LOG_FAILED = "fallo_de_base_de_datos"
@@ -24,6 +25,8 @@ def channel_label(channel: str) -> str:
 
 
 def who(name: str, channel: str) -> str:
+    if name == OWNER_NAME:
+        name = pgettext("the default account", "owner")
     return f"{name} ({channel_label(channel)})" if channel else name
 
 

@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 _SWITCH_CHANGE = models.Q(event__in=["autopilot_on", "autopilot_off"])
 
@@ -27,7 +28,7 @@ class Entry(models.Model):
 
     class Decider(models.TextChoices):
         POLICY = "policy", _("the policy")
-        AUTOPILOT = "autopilot", _("autopilot")
+        AUTOPILOT = "autopilot", pgettext_lazy("decider", "autopilot")
         OWNER = "owner", _("the owner")
         AGENT = "agent", _("the agent")
         TIMEOUT = "timeout", _("the clock")

@@ -33,7 +33,12 @@ def render_card(prompt: Prompt, whole: bool = False) -> SafeString:
     length = len(case.command) + len(case.arguments)
     cut = None if whole or length <= LONGEST_PUSHED_TEXT else LONGEST_PUSHED_TEXT // 2
     excerpts = [visible(finding.excerpt) for finding in case.decision.findings]
+    # The limits that a yes would cross follow the danger, in smaller type.
+    danger = case.message(autopilot=True)
+    headline = danger if prompt.message.startswith(danger) else prompt.message
     context = {
+        "headline": headline,
+        "limits": prompt.message.removeprefix(headline),
         "prompt": prompt,
         "command": highlighted(case.command[:cut], excerpts),
         "arguments": highlighted(case.arguments[:cut], excerpts),

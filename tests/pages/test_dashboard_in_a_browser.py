@@ -63,7 +63,8 @@ def test_activity_is_live_and_a_search_reaches_old_entries(server, open_page):
     columns = ", ".join(name for name in server.log()[0] if name not in ("id", "arguments"))
     server.sql(
         f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 120000) "
-        f"INSERT INTO guard_entry (arguments, {columns}) SELECT 'other', {columns} FROM n, guard_entry WHERE id = 1"
+        f"INSERT INTO guard_entry (arguments, {columns}) "
+        f"SELECT 'other', {columns} FROM n, guard_entry WHERE id = 1"
     )
     page = open_page(server, "/activity/")
     expect(page.locator(".chart")).to_contain_text("Allowed: 120,001")

@@ -120,7 +120,8 @@ def test_another_processs_change_applies_to_the_next_decision(server):
     action = {"tool": "post_invoice", "args": {}}
     assert server.decide(action, token)["verdict"] == "ask"
     server.sql(
-        "INSERT INTO guard_grant (kind, pattern, agent_id) SELECT 'tool', 'post_*', id FROM guard_agent WHERE name = 'bot'"
+        "INSERT INTO guard_grant (kind, pattern, agent_id) "
+        "SELECT 'tool', 'post_*', id FROM guard_agent WHERE name = 'bot'"
     )
     assert (server.decide(action, token)["verdict"], server.decide(action)["verdict"]) == ("allow", "ask")
     server.jmax("token", "revoke", "bot")

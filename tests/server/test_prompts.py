@@ -76,7 +76,7 @@ def test_autopilot_releases_ordinary_prompts_and_keeps_vital_ones(server, owner)
     owner.waiting(2)
     with_limits = next(entry["message"] for entry in server.log() if entry["vital"])
     assert with_limits.startswith("WARNING: this will shut down or restart the computer. ")
-    assert with_limits in owner.get("/").text.replace("&#x27;", "'").replace("&amp;", "&")
+    assert "<small> A yes also crosses these limits" in owner.get("/").text
 
     owner.switch(True)
     assert ordinary.decision()["decided_by"] == "autopilot"

@@ -1,4 +1,4 @@
-"""Seeded random walks over the real server, checked at each step against a model of the switch and prompts."""
+"""Seeded random walks over the real server, each step checked against a model of switch and prompts."""
 
 import random
 

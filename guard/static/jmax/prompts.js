@@ -52,7 +52,7 @@ function draw({ id, version, html }) {
     card.dataset.version = version;
     if (!isWaiting(fresh)) return end(card, fresh.querySelector(".ending"), ...fresh.classList);
     for (const part of [".reason", ".loss"]) {
-      card.querySelector(part)?.replaceChildren(fresh.querySelector(part).textContent);
+      card.querySelector(part)?.replaceChildren(...fresh.querySelector(part).childNodes);
     }
   }
 }
