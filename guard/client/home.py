@@ -4,7 +4,6 @@ import json
 import os
 import re
 import sys
-import tempfile
 from pathlib import Path
 
 DEFAULT_PORT = 8747
@@ -72,6 +71,8 @@ def store_secret(name: str, value: str | None) -> None:
 
 
 def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
+    import tempfile  # Here, since `jmax hook` loads this module and writes nothing.
+
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with open(descriptor, "wb") as file:

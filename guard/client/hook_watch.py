@@ -8,10 +8,10 @@ import time
 LOOK_EVERY_SECONDS = 0.5
 
 
-def wait_for_the_end(parent: int, seconds: float) -> None:
+def wait_for_the_end(parent: int | None, seconds: float) -> None:
     """Returns when the time is up or the client has gone. A shell between the two can outlive the client."""
     deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and os.getppid() == parent and _someone_listens():
+    while time.monotonic() < deadline and (parent is None or parent == os.getppid()) and _someone_listens():
         time.sleep(LOOK_EVERY_SECONDS)
 
 

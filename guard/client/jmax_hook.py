@@ -66,7 +66,7 @@ def _exchange(url: str, token: str, route: str, body: bytes | None = None) -> tu
         link.close()
 
 
-def _watch(client: str, parent: int, seconds: float) -> None:
+def _watch(client: str, parent: int | None, seconds: float) -> None:
     time.sleep(0.5)
     try:
         _find_package()
@@ -104,7 +104,9 @@ def relay(client: str, locate: "Callable[[], tuple[str, str]]", scope: str = "us
     """Answer the call on stdin. `locate()` gives the server's address and the token."""
     url = ""
     try:
-        _thread.start_new_thread(_watch, (client, os.getppid(), DEADLINE_SECONDS))
+        # On Windows the parent's id is slow to get, and stays the same after its death.
+        parent = None if sys.platform == "win32" else os.getppid()
+        _thread.start_new_thread(_watch, (client, parent, DEADLINE_SECONDS))
         with open(0, "rb", buffering=0, closefd=False) as stdin:
             call = stdin.readall()
         url, token = locate()

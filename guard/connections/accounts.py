@@ -6,9 +6,10 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 
 from guard.client.home import write_atomically
+from guard.client.language import gettext as _
 from guard.client.tokens import stored_token, token_path
 from guard.connections import SetupError
-from guard.models import Agent, Entry, WriteRoot, hash_secret
+from guard.models import Agent, Entry, ProtectedPath, WriteRoot, hash_secret
 from guard.stored_policy import expand_home
 
 
@@ -48,6 +49,16 @@ def allow_folder(folder: Path) -> None:
     except ValidationError as error:
         raise SetupError(f"{folder}: {' '.join(error.messages)}") from None
     root.save()
+
+
+def protect(paths: list[Path]) -> list[str]:
+    """Returns those that were not protected yet."""
+    why = {"sentence": _("This file registers JMAX's hook, or can switch it off.")}
+    return [str(path) for path in paths if ProtectedPath.objects.get_or_create(why, path=str(path))[1]]
+
+
+def unprotect(paths: list[str]) -> None:
+    ProtectedPath.objects.filter(path__in=paths).delete()
 
 
 def last_calls() -> dict[str, datetime | None]:

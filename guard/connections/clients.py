@@ -38,6 +38,12 @@ class AgentClient:
             return Path.cwd() / f".{self.name}" / self.project_file
         return self.folder() / self.user_file
 
+    def relocated_files(self, in_project: bool) -> list[Path]:
+        """Files that rule the hook and that, moved or linked elsewhere, the engine does not know by name."""
+        hooks = self.settings_path(in_project)
+        files = [hooks, hooks.with_name("config.toml")] if self.name == "codex" else [hooks]
+        return [real for file in files if (real := file.resolve()).parts[-2:] != (f".{self.name}", file.name)]
+
     def handler(self, in_project: bool, windows: bool = sys.platform == "win32") -> dict[str, object]:
         words = hook_words(self.name, in_project)
         if windows and self.name == "claude":

@@ -48,6 +48,7 @@ def connect(name: str, in_project: bool, allow_folder: bool, unattended: bool) -
     known = records.load(name)
     registration = known.setdefault(settings.path, records.Registration(in_project))
     registration.added += [place for place in added if place not in registration.added]
+    registration.protected += accounts.protect(client.relocated_files(in_project))
     records.store(name, known)
     backed_up = settings.save()
     yield _("%(client)s is connected: its hook is in %(path)s") % {
@@ -64,11 +65,12 @@ def connect(name: str, in_project: bool, allow_folder: bool, unattended: bool) -
     if allow_folder:
         yield _("Agents may write in %(folder)s") % {"folder": Path.cwd()}
     yield "\n" + _("What is left for you:")
-    for step in _steps_left(client, settings.path, in_project, accounts.is_writable(Path.cwd())):
+    for step in _steps_left(settings, in_project, accounts.is_writable(Path.cwd())):
         yield f"  - {step}"
 
 
-def _steps_left(client: AgentClient, path: Path, in_project: bool, writable: bool) -> Iterator[str]:
+def _steps_left(settings: SettingsFile, in_project: bool, writable: bool) -> Iterator[str]:
+    client, path = settings.client, settings.path
     try:
         request("GET", "/api/v1/status", token=stored_token(client.name), timeout=3)
     except JmaxError:
@@ -77,7 +79,7 @@ def _steps_left(client: AgentClient, path: Path, in_project: bool, writable: boo
         }
         yield _("To have it start at login: %(command)s") % {"command": jmax_command("autostart on")}
     yield _("Restart any %(client)s session that is open.") % {"client": client.title}
-    yield from obstacles.find(client, path)
+    yield from obstacles.find(client, path, hook_is_new=settings.is_changed)
     if client.name in ("claude", "gemini") or in_project:
         yield _("When %(client)s asks whether you trust a folder, say yes: it skips the hook otherwise.") % {
             "client": client.title
@@ -110,12 +112,12 @@ def disconnect(name: str, in_project: bool, set_up_django: Callable[[], None]) -
     """The hook goes first, so that a broken database cannot keep an agent blocked."""
     client, known = CLIENTS[name], records.load(name)
     path = client.settings_path(in_project)
-    registration = known.pop(path, None)
+    registration = known.pop(path, records.Registration(in_project))
     if name == "gemini" and path == client.settings_path(False):
         gemini_policy.remove()
     settings, values = SettingsFile(client, path), {"client": client.title, "path": path}
     if settings.has_hook():
-        settings.save_without_hook(registration.added if registration else [])
+        settings.save_without_hook(registration.added)
         yield _("%(client)s is disconnected: its hook is gone from %(path)s") % values
         yield _("Restart any %(client)s session that is open.") % values
     else:
@@ -128,11 +130,13 @@ def disconnect(name: str, in_project: bool, set_up_django: Callable[[], None]) -
             "where": where_to_run(other, kept.in_project),
             "command": client_command("disconnect", client, kept.in_project),
         }
-    if not known and stored_token(name):
+    if stored_token(name):
         set_up_django()
         from guard.connections import accounts
 
-        accounts.end_token(name)
+        accounts.unprotect(registration.protected)
+        if not known:
+            accounts.end_token(name)
 
 
 def where_to_run(path: Path, in_project: bool) -> str:

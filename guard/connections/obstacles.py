@@ -18,7 +18,7 @@ _SWITCHES = {
 }
 
 
-def find(client: AgentClient, hooks_file: Path) -> Iterator[str]:
+def find(client: AgentClient, hooks_file: Path, hook_is_new: bool = False) -> Iterator[str]:
     """Each with its remedy."""
     names, key, off = _SWITCHES.get(client.name, ((), "", None))
     folders = dict.fromkeys([client.folder(), hooks_file.parent, client.settings_path(True).parent])
@@ -27,7 +27,7 @@ def find(client: AgentClient, hooks_file: Path) -> Iterator[str]:
             yield _("%(key)s switches hooks off in %(path)s. Remove it.") % {"key": key, "path": path}
         if client.name == "gemini" and "jmax" in str(_setting(path, "hooksConfig.disabled")):
             yield _("The hook is listed under hooksConfig.disabled in %(path)s. Remove it.") % {"path": path}
-    if client.name == "codex" and not _codex_has_reviewed(client, hooks_file):
+    if client.name == "codex" and (hook_is_new or not _codex_has_reviewed(client, hooks_file)):
         yield _("Start Codex, type /hooks and trust JMAX's two hooks. Until then it skips them in silence.")
 
 

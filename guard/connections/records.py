@@ -13,6 +13,8 @@ class Registration:
     in_project: bool
     # The keys that the settings file did not have before.
     added: list[list[str]] = field(default_factory=list)
+    # The protected paths that were added for it.
+    protected: list[str] = field(default_factory=list)
 
 
 def _path(client: str) -> Path:

@@ -118,6 +118,7 @@ class SettingsFile:
 
     @property
     def is_changed(self) -> bool:
+        """Since it was read."""
         return self._content() != self._saved
 
     def save(self) -> bool:

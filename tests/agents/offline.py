@@ -15,7 +15,7 @@ SET_INTERFACE_FLAGS, UP = 0x8914, 1
 
 
 def unshare():
-    return ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-current-user", "--keep-caps"])]
+    return ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
 
 
 def run_offline(command, ports, **options):

@@ -60,6 +60,19 @@ def test_a_refused_connection_changes_nothing(new_server, tmp_path):
     assert active_agents(server) == {"local"}
 
 
+def test_settings_in_a_moved_folder_are_guarded_while_connected(new_server, tmp_path):
+    server = new_server(CODEX_HOME=str(tmp_path / "moved")).start()
+
+    def stops():
+        files = [tmp_path / "moved" / name for name in ("hooks.json", "config.toml", "notes.md")]
+        return [server.decide({"tool": "write_file", "args": {"path": str(file)}})["vital"] for file in files]
+
+    output(server.jmax("connect", "codex"))
+    assert stops() == [True, True, False]
+    output(server.jmax("disconnect", "codex"))
+    assert stops() == [False, False, False]
+
+
 def test_disconnecting_needs_no_database(server, new_server):
     broken = new_server(JMAX_URL=server.url)
     output(broken.jmax("connect", "claude"))

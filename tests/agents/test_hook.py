@@ -168,9 +168,9 @@ def test_a_frozen_server_blocks_but_a_slow_owner_does_not(server, owner, hook_of
         assert "does not answer" in blocked(
             subprocess.run(hook, input=b"{}", capture_output=True, timeout=30)
         )
-    with waiting_hook(server, with_constant("QUIET_SECONDS", 1, words(server))) as hook:
+    with waiting_hook(server, with_constant("QUIET_SECONDS", 2, words(server))) as hook:
         owner.waiting()
-        assert not select.select([hook.stdout], [], [], 1.5)[0]
+        assert not select.select([hook.stdout], [], [], 2.5)[0]
         answer_next(server, owner, "yes")
         assert denial("claude", json.load(hook.stdout)) is None
 

@@ -13,7 +13,7 @@ from mcp.client.stdio import stdio_client
 
 from tests.agents.hooks import answer_next, nothing_waits
 from tests.conftest import require
-from tests.harness import free_port, in_background
+from tests.harness import free_port, in_background, wait_for
 
 ECHO = "import sys\nfor line in sys.stdin.buffer: sys.stdout.buffer.write(b'got ' + line); sys.stdout.flush()"
 PING = b'{"jsonrpc": "2.0", "id": "ping", "method": "ping"}'
@@ -110,7 +110,10 @@ def test_what_is_allowed_goes_through_byte_for_byte(server):
             call("read_file", '{"path":"año", "n":1.10, "m":1e400}'),
         ):
             assert wire.reply_to(line) == b"got " + line
-    assert [entry["tool"] for entry in server.log()] == ["read_file"]
+        wire.send(call("list_files"))
+        wire.process.stdin.close()
+        assert wire.receive() == b"got " + call("list_files")
+    assert [entry["tool"] for entry in server.log()] == ["read_file", "list_files"]
 
 
 def test_nothing_that_a_server_could_read_as_another_call_goes_through(server):
@@ -140,8 +143,9 @@ def test_each_call_in_a_batch_is_judged_even_without_an_id(server):
     batch = [call("read_file"), refused, refused.replace(b'"id": 2, ', b"")]
     with gateway(server) as wire:
         wire.send(b"[" + b",".join(batch) + b"]")
-        wire.process.stdin.close()
         forwarded, denied = sorted([wire.receive(), wire.receive()])
+        wait_for(lambda: len(server.log()) == 3)
+        wire.process.stdin.close()
         assert wire.process.wait(20) == 0 and wire.lines.empty()
     assert json.loads(forwarded.removeprefix(b"got ")) == json.loads(batch[0])
     assert json.loads(denied)["id"] == 2 and json.loads(denied)["result"]["isError"]

@@ -27,7 +27,7 @@ class Claude(Adapter):
         action = self.action(payload.get("tool_name"), payload.get("tool_input"), payload.get("cwd"))
         return Call(
             replace(action, shell=_SHELLS.get(action.tool)),
-            session=text(payload, "session_id") + text(payload, "agent_id"),
+            session=text(payload, "session_id"),
             id=text(payload, "tool_use_id"),
             essence=text(action.args, "command").strip() if action.tool in _SHELLS else None,
             permission_request=payload.get("hook_event_name") == PERMISSION_REQUEST,
