@@ -7,6 +7,7 @@ import time
 from typing import Any
 from urllib.parse import urlsplit
 
+from autobahn.exception import Disconnected
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib import auth
@@ -102,6 +103,9 @@ class PageConsumer(AsyncWebsocketConsumer):
                         await self.changed.wait()
                 await self.check_session()
             await self.close(SIGNED_OUT)
+        except Disconnected:
+            # The page closed, and Daphne has yet to say so.
+            return
         finally:
             unsubscribe()
             self.open_pages.discard(self)
