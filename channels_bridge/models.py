@@ -1,3 +1,3 @@
-from channels_bridge.telegram.models import PairingCode, TelegramPerson
+from channels_bridge.telegram.models import OpenCard, PairingCode, TelegramPerson
 
-__all__ = ["PairingCode", "TelegramPerson"]
+__all__ = ["OpenCard", "PairingCode", "TelegramPerson"]

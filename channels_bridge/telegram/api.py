@@ -26,6 +26,10 @@ PATIENCE_SECONDS = 10
 LARGEST_DOWNLOAD = 4_000_000
 
 
+def bot_id(token: str) -> str:
+    return token.partition(":")[0]
+
+
 class BotError(Exception):
     """`status` is Telegram's error code, or 0 when no usable answer came."""
 

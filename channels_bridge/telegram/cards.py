@@ -79,20 +79,23 @@ def card_text(prompt: Prompt) -> Text:
     if card.cut:
         card.add("\n\n✂️ " + _("Too long for one message: this is only its start."), "bold")
     if prompt.ending:
-        return with_ending(card, prompt)
+        return card.add("\n\n" + ending_line(prompt), "bold")
     return card.add("\n\n" + _("To say no with a note for the agent, reply to this message."), "italic")
 
 
-def with_ending(card: Text, prompt: Prompt | None) -> Text:
-    mark = "✅" if prompt and prompt.ending and prompt.ending.allows else "⛔"
-    return card.add(f"\n\n{mark} {ending_sentence(prompt)}", "bold")
+def marked(allowed: bool, sentence: str) -> str:
+    return f"{'✅' if allowed else '⛔'} {sentence}"
 
 
-def expired_text(text: str, entities: list[dict[str, Any]]) -> Text:
-    """A card of an earlier boot, of which only the chat's copy is left: its footer gives way to its end."""
+def ending_line(prompt: Prompt | None) -> str:
+    return marked(bool(prompt and prompt.ending and prompt.ending.allows), ending_sentence(prompt))
+
+
+def ended_copy(text: str, entities: list[dict[str, Any]], ending: str) -> Text:
+    """For a card whose prompt is gone, as after a restart: the footer of its copy gives way to its end."""
     kept = text.rpartition("\n\n")[0]
     styles = [entity for entity in entities if entity["offset"] + entity["length"] <= units(kept)]
-    return with_ending(Text(kept, styles), None)
+    return Text(kept, styles).add("\n\n" + ending, "bold")
 
 
 def whole_text(prompt: Prompt) -> str:
@@ -104,4 +107,4 @@ def keyboard(prompt: Prompt, approvable: bool) -> dict[str, object]:
     yes = _("Yes, do it") if prompt.vital else _("Yes")
     choices = {NO: _("No"), **({YES: yes} if approvable else {SHOW_ALL: _("Show all")})}
     row = [{"text": label, "callback_data": f"{choice}:{prompt.id}"} for choice, label in choices.items()]
-    return {"inline_keyboard": [] if prompt.ending else [row]}
+    return {"inline_keyboard": [row]}

@@ -6,17 +6,13 @@ import contextlib
 from django.utils.translation import gettext as _
 
 from channels_bridge.telegram import faults
-from channels_bridge.telegram.api import TOKEN_SETTING, TOKEN_SHAPE, Stopwatch
+from channels_bridge.telegram.api import TOKEN_SETTING, TOKEN_SHAPE, Stopwatch, bot_id
 from channels_bridge.telegram.chat import NAME
 from channels_bridge.telegram.session import Session
 from guard.client.home import setting
 from guard.live.gate import ChannelState, Gate
 
 LOOK_EVERY_SECONDS = 1.0
-
-
-def _bot_id(token: str) -> str:
-    return token.partition(":")[0]
 
 
 class TelegramChannel:
@@ -39,7 +35,7 @@ class TelegramChannel:
     def follow_token(self) -> None:
         token = setting(TOKEN_SETTING)
         usable = TOKEN_SHAPE.fullmatch(token)
-        if self.session and not (usable and _bot_id(token) == _bot_id(self.session.bot.token)):
+        if self.session and not (usable and bot_id(token) == bot_id(self.session.bot.token)):
             self.session.close()
             self.session = None
         if not usable:

@@ -11,7 +11,8 @@ from weakref import WeakSet
 from django.utils import timezone
 
 from channels_bridge.telegram import cards
-from channels_bridge.telegram.api import Bot, BotError
+from channels_bridge.telegram.api import Bot, BotError, bot_id
+from channels_bridge.telegram.open_cards import OpenCards
 from channels_bridge.telegram.outbox import Outbox, Rank
 from channels_bridge.telegram.updates import Tap
 from guard.live.prompts import Prompt
@@ -46,6 +47,14 @@ class Chat:
         self._changed = changed
         self._cards: dict[int, Prompt] = {}
         self._notes: deque[_Note] = deque(maxlen=MOST_UNSENT_NOTES)
+        self._record = OpenCards(bot_id(bot.token), chat_id)
+        self._left_over: dict[int, cards.Text] = {}
+
+    async def run(self) -> None:
+        self._left_over = await self._record.left_over()
+        for message_id, text in self._left_over.items():
+            self.outbox.put(message_id, Rank.ORDINARY, partial(self._end_card, message_id, text))
+        await self.outbox.run()
 
     def set_fault(self, fault: BotError | None) -> None:
         self.fault = fault
@@ -122,9 +131,10 @@ class Chat:
             self.seen_whole.add(prompt)
 
     def expire(self, tap: Tap) -> None:
-        text = cards.expired_text(tap.text, tap.entities)
-        edit = partial(self._edit, tap.message_id, text, {"inline_keyboard": []})
-        self.outbox.put(tap.message_id, Rank.AWAITED, edit)
+        """Its prompt is unknown. Where the activity log has told its end, that stands."""
+        text = self._left_over.get(tap.message_id)
+        text = text or cards.ended_copy(tap.text, tap.entities, cards.ending_line(None))
+        self.outbox.put(tap.message_id, Rank.AWAITED, partial(self._end_card, tap.message_id, text))
 
     def show_whole(self, prompt: Prompt) -> None:
         async def send() -> None:
@@ -142,18 +152,25 @@ class Chat:
         version = prompt.version
         text, keyboard = self._draw(prompt)
         self.open_question = ""
-        self._cards[await self._send(text, prompt.id, reply_markup=keyboard)] = prompt
+        message_id = await self._send(text, prompt.id, reply_markup=keyboard)
+        self._cards[message_id] = prompt
         prompt.shown_on.add(NAME)
         if not text.cut:
             self.seen_whole.add(prompt)
         if prompt.version != version:
             self.redraw(prompt)
+        await self._record.add(message_id, prompt.entry_id, text)
 
     async def _edit_card(self, message_id: int, prompt: Prompt) -> None:
-        last = prompt.ending is not None
-        await self._edit(message_id, *self._draw(prompt))
-        if last:
-            self._cards.pop(message_id, None)
+        if prompt.ending:
+            await self._end_card(message_id, cards.card_text(prompt))
+        else:
+            await self._edit(message_id, *self._draw(prompt))
+
+    async def _end_card(self, message_id: int, text: cards.Text) -> None:
+        await self._edit(message_id, text, {"inline_keyboard": []})
+        self._cards.pop(message_id, None)
+        await self._record.remove(message_id)
 
     async def _edit(self, message_id: int, text: cards.Text, keyboard: dict[str, object]) -> None:
         try:

@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from channels_bridge import sentences
 from channels_bridge.telegram import cards
@@ -39,9 +40,9 @@ def split_command(text: str) -> tuple[str, str]:
 
 def menu() -> list[dict[str, str]]:
     commands = {
-        _("autopilot"): _("on, on 30m, or off"),
-        _("status"): _("The switch, and how many prompts wait"),
-        _("pending"): _("Send the waiting prompts again"),
+        pgettext("bot command", "autopilot"): _("on, on 30m, or off"),
+        pgettext("bot command", "status"): _("The switch, and how many prompts wait"),
+        pgettext("bot command", "pending"): _("Send the waiting prompts again"),
     }
     return [{"command": name, "description": description} for name, description in commands.items()]
 

@@ -28,3 +28,18 @@ class PairingCode(models.Model):
 
     def __str__(self) -> str:
         return str(self.expires)
+
+
+class OpenCard(models.Model):
+    """A card that still has its buttons, noted so that it is ended even if the server stops first."""
+
+    person = models.ForeignKey(TelegramPerson, models.CASCADE, to_field="user_id", db_constraint=False)
+    bot_id = models.CharField(max_length=32)
+    message_id = models.BigIntegerField()
+    # Its action in the activity log.
+    entry_id = models.BigIntegerField()
+    text = models.TextField()
+    entities = models.JSONField()
+
+    def __str__(self) -> str:
+        return str(self.message_id)

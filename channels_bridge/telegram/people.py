@@ -53,7 +53,7 @@ class People:
         for user_id, name in paired.items():
             if user_id not in self.chats:
                 chat = self.chats[user_id] = Chat(self._bot, user_id, name, self._changed)
-                self._senders[user_id] = self._gate.spawn(chat.outbox.run())
+                self._senders[user_id] = self._gate.spawn(chat.run())
                 for prompt in self._gate.prompts.waiting():
                     chat.show(prompt)
             self.chats[user_id].name = name

@@ -60,5 +60,5 @@ class Poller:
                 logger.exception("A Telegram update could not be handled")
         if wait and not batch:
             # No busy loop behind a proxy that answers at once.
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.25)
         return len(batch)

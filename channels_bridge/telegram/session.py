@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 OLDEST_SWITCH_ON_SECONDS = 10
 # Telegram gives its dates in whole seconds.
 DATE_ERROR_SECONDS = 1
+REPEAT_FAULT_SECONDS = 600
 
 
 class Session:
@@ -34,7 +35,7 @@ class Session:
         self.poller = Poller(self.bot, self._receive, self._polled)
         self.fault: BotError | None = None
         self._listening = False
-        self._logged = ""
+        self._logged = ("", Stopwatch())
         self._turned_off_elsewhere: Stopwatch | None = None
         self._voice_notes = VoiceNotes(gate, self.people.is_paired)
         self._unsubscribe = gate.events.subscribe(self._notice)
@@ -75,9 +76,9 @@ class Session:
     def _report(self) -> None:
         chats = self.people.chats.values()
         if detail := self.problem():
-            if detail != self._logged:
+            if detail != self._logged[0] or self._logged[1].seconds > REPEAT_FAULT_SECONDS:
                 logger.warning("Telegram: %s", detail)
-            self._logged = detail
+                self._logged = (detail, Stopwatch())
         elif not self._listening:
             detail = _("Connecting to Telegram…")
         elif not chats:

@@ -37,7 +37,8 @@ def _load(folder: Path) -> Any:
             used = int(features.any(axis=-2).nonzero()[-1].max(initial=0))
             return super().encode(features[..., : max(SHORTEST_WINDOW, used + WINDOW_MARGIN)])
 
-    threads = min(4, os.cpu_count() or 1)
+    # Half the cores. Its threads wait for each other, so on a busy machine more of them are slower.
+    threads = min(4, (os.cpu_count() or 2) // 2 or 1)
     return ShortWindowModel(str(folder), device="cpu", compute_type="int8", cpu_threads=threads)
 
 

@@ -1,4 +1,5 @@
 import shutil
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -28,12 +29,13 @@ class Rig:
     def start(self):
         self.server.start()
         self.api.settle()
+        self.started = time.monotonic()
         return self
 
     def ask(self, action):
         """The agent's answer, to come. JMAX only judges the command: nothing runs it."""
         action = shell(action, self.server.workspace) if isinstance(action, str) else action
-        return in_background(self.server.authorize, action)
+        return in_background(lambda: self.server.api("POST", "authorize", json=action, timeout=None).json())
 
     def state(self, condition=lambda state: True, channel="telegram"):
         with self.owner.socket() as page:
@@ -83,6 +85,9 @@ def shared_rig(migrated_home, tmp_path_factory):
 
 @pytest.fixture
 def rig(shared_rig):
+    shared_rig.api.settle()
+    # A poll that ends well puts the pause after a fault back to its shortest.
+    shared_rig.api.end_poll()
     shared_rig.api.settle()
     yield shared_rig
     shared_rig.reset()

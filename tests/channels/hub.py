@@ -1,5 +1,6 @@
 """A stand-in for the Hugging Face Hub on loopback. It serves one folder as the default model."""
 
+import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -22,7 +23,7 @@ class Hub:
                 found = self.path.startswith(PREFIX) and file.is_file()
                 self.send_response(403 if hub.refusing else 200 if found else 404)
                 self.send_header("X-Repo-Commit", "a" * 40)
-                self.send_header("ETag", file.name)
+                self.send_header("ETag", hashlib.sha256(file.name.encode()).hexdigest())
                 self.send_header("Content-Length", str(file.stat().st_size if found else 0))
                 if not found and not hub.refusing:
                     self.send_header("X-Error-Code", "EntryNotFound")

@@ -19,9 +19,8 @@ from tests.harness import wait_for
     ],
     ids=["network", "5xx", "poller", "webhook"],
 )
-def test_a_fault_shows_and_only_what_still_waits_is_delivered_afterwards(own_rig, fault, detail):
-    rig, phone = own_rig, own_rig.phone()
-    rig.start().api.fail_everything(fault)
+def test_a_fault_shows_and_only_what_still_waits_is_delivered_afterwards(rig, phone, fault, detail):
+    rig.api.fail_everything(fault)
     assert rig.state(lambda state: detail in state["detail"])["connected"] is False
     answered = rig.ask("echo answered")
     rig.owner.answer(rig.owner.waiting()[0], "yes")

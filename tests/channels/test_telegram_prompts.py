@@ -3,7 +3,7 @@
 import random
 import time
 
-from tests.channels.bot_api import CUT_AFTER, HANG
+from tests.channels.bot_api import CUT_AFTER, HANG, Sent
 from tests.channels.phone import Phone
 from tests.harness import in_background, wait_for
 
@@ -48,6 +48,12 @@ def test_a_tap_after_expiry_says_expired(rig, phone):
     assert "Expired" in phone.tap(card, yes)()
     assert phone.sees("⛔ Expired") is card
     assert not phone.having("Approved")
+
+
+def test_a_tap_on_a_card_that_the_server_does_not_know_ends_it(rig, phone):
+    phone.messages.append(card := Sent(next(rig.api.ids), "An old question\n\nIts footer"))
+    assert "Expired" in phone.tap(card, "yes:0123456789abcdef")()
+    assert phone.sees("An old question\n\n⛔ Expired") is card
 
 
 def test_an_answer_on_the_dashboard_ends_the_card_in_every_chat(rig, phone):

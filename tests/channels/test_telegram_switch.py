@@ -66,34 +66,44 @@ def test_a_switch_on_held_up_by_an_outage_does_nothing_but_a_switch_off_counts(r
     wait_for(rig.is_on)
 
 
-def test_a_switch_on_that_the_dashboards_off_overtook_does_nothing(rig, phone):
+def test_a_switch_on_that_is_old_or_that_an_off_overtook_does_nothing(rig, phone):
+    time.sleep(max(0, rig.started + 15 - time.monotonic()))
+    phone.send("/piloto on", seconds_ago=13)
+    phone.sees("held up on its way")
     rig.owner.switch(True)
-    wait_for(lambda: time.sleep(1) or phone.having("turned autopilot on"))
     rig.owner.switch(False)
     phone.send("/piloto on", seconds_ago=4)
-    wait_for(lambda: phone.having("held up on its way") or phone.having("before JMAX started"))
+    phone.sees("held up on its way", count=2)
     assert not rig.is_on()
 
 
-def test_nothing_from_before_a_restart_counts_and_a_crash_in_flight_is_reported(own_rig):
+def test_nothing_from_before_a_restart_counts_and_what_it_cut_short_is_told(own_rig):
     rig, phone = own_rig, own_rig.phone()
     # This computer's clock is ten minutes slow, so by it every old message would seem to be new.
     rig.api.clock_ahead = 600
     rig.start()
     phone.send("/piloto on")
     wait_for(rig.is_on)
+    approved = rig.ask("sudo poweroff")
+    approved_card = phone.sees("sudo poweroff")
     rig.ask("sudo reboot")
     card = phone.sees("sudo reboot")
-    phone.sees("turned autopilot on")
+    wait_for(lambda: len(rig.server.sql("SELECT id FROM channels_bridge_opencard")) == 2)
+    rig.api.fail_everything(CUT)
+    rig.owner.answer(rig.owner.waiting(2)[0], "yes")
+    assert approved.result(20)["verdict"] == "allow"
     rig.server.kill()
-    time.sleep(1)
+    rig.api.fail_everything(None)
+
     phone.send("/piloto on")
-    phone.send("/piloto on", seconds_ago=60)
+    phone.send("/piloto off", seconds_ago=60)
     toast = phone.tap(card, "Yes, do it")
     rig.start()
     assert "Expired" in toast()
     assert "stopped in mid-flight" in phone.sees("Flight report").text
     phone.sees("sent before JMAX started")
-    assert phone.sees("⛔ Expired") is card
+    assert phone.sees("⛔ Expired: JMAX stopped") is card
     assert (card.styled("pre"), card.buttons) == (["sudo reboot"], {})
+    assert phone.sees("✅ Allowed, owner (dashboard).") is approved_card
     assert not rig.is_on()
+    wait_for(lambda: not rig.server.sql("SELECT id FROM channels_bridge_opencard"))

@@ -3,10 +3,12 @@
 import asyncio
 
 import pytest
+from django.utils import translation
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from channels_bridge.telegram import cards
+from channels_bridge.telegram.conversation import menu
 from channels_bridge.telegram.durations import parse_duration
 from channels_bridge.voice.phrases import _EXPRESSIONS, Intent, interpret
 from guard.engine import Action, Decision, Verdict
@@ -66,6 +68,11 @@ def test_no_approval_survives_a_negation_on_either_side(language, negations):
             for word in negations:
                 assert interpret(f"{word} {expression}", language) not in approving
                 assert interpret(f"{expression}, {word}", language) not in approving
+
+
+def test_the_spanish_menu_offers_the_spanish_commands():
+    with translation.override("es"):
+        assert [entry["command"] for entry in menu()] == ["piloto", "estado", "pendientes"]
 
 
 def test_durations():

@@ -130,7 +130,7 @@ def test_voice_notes_switch_on_with_a_read_back_and_answer_the_card_they_reply_t
     answer = rig.ask("sudo reboot")
     card = phone.sees(REBOOT)
     phone.send_voice(say("activa el piloto automático", "es"))
-    assert "He oído: «Activa el piloto" in phone.sees("¿Activo el piloto automático?", seconds=SLOW).text
+    assert "He oído: «Activa el piloto" in phone.sees("¿Enciendo el piloto automático?", seconds=SLOW).text
     assert not rig.is_on()
     phone.send_voice(say("confirmo", "es"))
     wait_for(rig.is_on, SLOW)
@@ -170,7 +170,7 @@ def test_english():
     whisper = Whisper(speech.model_folder())
     for phrase, kind, intent in (
         ("yes", "mp4", Intent.YES),
-        ("disable autopilot", "webm", Intent.SWITCH_OFF),
+        ("turn off autopilot", "webm", Intent.SWITCH_OFF),
     ):
         assert intent_of(whisper.hear(say(phrase, "en", kind), "en"), "en") is intent
 

@@ -20,12 +20,13 @@ const isWaiting = (id) => id in (currentState()?.waiting ?? {});
 let phase = "idle";
 // What the next phrase is about, and since when.
 let [subject, subjectSince] = ["", 0];
-// The prompt that is being read unasked. It becomes the subject only once all of it was heard.
+// The prompt that is being read.
 let reading = "";
 // Counts the turns, so that a reply to an earlier one is dropped.
 let turn = 0;
 let recording = null;
 let pressedAt = 0;
+let modelState = "";
 const alreadyRead = new Set();
 
 function enter(nextPhase) {
@@ -36,6 +37,14 @@ function enter(nextPhase) {
 
 function show(name, text) {
   if (part(name) && part(name).textContent !== text) part(name).textContent = text;
+}
+
+// A problem may quote the model's state. It is not said twice, nor left there when it is out of date.
+function showModel(detail) {
+  const quotes = (text) => text && part("problem").textContent.startsWith(text);
+  if (detail !== modelState && quotes(modelState)) show("problem", "");
+  modelState = detail;
+  show("model", quotes(detail) ? "" : detail);
 }
 
 function setSubject(id) {
@@ -51,27 +60,44 @@ async function call(url, parameters, options = {}) {
   return { ok: response.ok, ...(response.status === 204 ? {} : await response.json()) };
 }
 
-// A reply is on the screen as well, so it may be answered before it has been spoken to its end.
+// A prompt becomes the subject only once all of it was heard, so a hasty yes cannot land on a new one.
+async function readOut({ subject: id, text }, asked) {
+  const mine = turn;
+  reading = id;
+  setSubject("");
+  show("reply", text);
+  const how = await speak(text);
+  if (mine !== turn) return;
+  reading = "";
+  alreadyRead.add(id);
+  // Whoever asked for it is at the screen, and reads it there if the browser is mute.
+  if (how === "spoken" || (how === "failed" && asked)) setSubject(id);
+  else if (how === "failed") show("problem", texts.sayMute);
+}
+
 function reply(answer) {
+  if (answer.subject !== subject && isWaiting(answer.subject)) return readOut(answer, true);
   show("reply", answer.text);
   setSubject(answer.subject);
   speak(answer.text);
 }
 
-async function readUnasked(id) {
-  const mine = ++turn;
-  reading = id;
-  setSubject("");
-  const answer = await call(texts.readUrl, { prompt: id }).catch(() => null);
-  if (answer?.subject && mine === turn && isWaiting(id)) {
-    show("heard", "");
-    show("reply", answer.text);
-    const how = await speak(answer.text);
-    show("problem", how === "failed" ? texts.sayMute : "");
-    if (how === "spoken") setSubject(id);
-  }
-  if (mine === turn) alreadyRead.add(id);
+function newTurn() {
   reading = "";
+  hush();
+  return ++turn;
+}
+
+async function readUnasked(id) {
+  const mine = newTurn();
+  reading = id;
+  const answer = await call(texts.readUrl, { prompt: id }).catch(() => null);
+  if (mine !== turn) return;
+  reading = "";
+  if (answer?.subject !== id || !isWaiting(id) || !aloud.checked) return;
+  show("heard", "");
+  show("problem", "");
+  readOut(answer, false);
 }
 
 function readWhatIsNew(state) {
@@ -85,8 +111,7 @@ function readWhatIsNew(state) {
 async function startListening() {
   if (!currentState()) return show("problem", texts.sayOffline);
   if (!navigator.mediaDevices) return show("problem", texts.sayInsecure);
-  const mine = ++turn;
-  hush();
+  const mine = newTurn();
   show("problem", "");
   enter("opening");
   call(texts.prepareUrl, {}, { method: "POST" }).catch(() => null);
@@ -100,7 +125,10 @@ async function startListening() {
 
 async function stopListening() {
   // Let go before the microphone opened, as when the browser asks for permission.
-  if (phase === "opening") return turn++, enter("idle");
+  if (phase === "opening") {
+    newTurn();
+    enter("idle");
+  }
   if (phase !== "listening") return;
   enter("thinking");
   const body = await recording.stop();
@@ -125,7 +153,14 @@ function release() {
   if (Date.now() - pressedAt > HOLD_MS) stopListening();
 }
 
-const isTalkKey = (event) => [" ", "Enter"].includes(event.key) && !event.preventDefault();
+function onTalkKey(act) {
+  return (event) => {
+    if (![" ", "Enter"].includes(event.key)) return;
+    event.preventDefault();
+    if (!event.repeat) act();
+  };
+}
+
 talk.addEventListener("pointerdown", (event) => {
   if (event.button || talk.disabled) return;
   talk.setPointerCapture(event.pointerId);
@@ -134,16 +169,16 @@ talk.addEventListener("pointerdown", (event) => {
 talk.addEventListener("pointerup", release);
 talk.addEventListener("pointercancel", stopListening);
 talk.addEventListener("contextmenu", (event) => event.preventDefault());
-talk.addEventListener("keydown", (event) => isTalkKey(event) && !event.repeat && toggle());
-talk.addEventListener("keyup", (event) => isTalkKey(event) && release());
+talk.addEventListener("keydown", onTalkKey(toggle));
+talk.addEventListener("keyup", onTalkKey(release));
 // A screen reader's click comes with no press before it.
 talk.addEventListener("click", (event) => !event.detail && Date.now() - pressedAt > HOLD_MS && toggle());
 
 next.addEventListener("click", async () => {
   if (phase !== "idle") return;
-  const mine = ++turn;
-  hush();
-  const answer = await call(texts.readUrl, { after: subject || reading }).catch(() => null);
+  const after = subject || reading;
+  const mine = newTurn();
+  const answer = await call(texts.readUrl, { after }).catch(() => null);
   if (mine !== turn) return;
   show("heard", "");
   if (answer) reply(answer);
@@ -157,7 +192,7 @@ aloud.addEventListener("change", () => {
 });
 
 document.body.addEventListener("jmax:state", ({ detail: state }) => {
-  show("model", state.channels.voice?.detail ?? "");
+  showModel(state.channels.voice?.detail ?? "");
   next.disabled = !Object.keys(state.waiting).length;
   if (reading && !isWaiting(reading)) hush();
   for (const id of alreadyRead) if (!isWaiting(id)) alreadyRead.delete(id);
