@@ -82,11 +82,16 @@ def open_page(browser):
     """Opens a signed-in window. The test fails if a script throws or the page breaks its own CSP."""
     contexts, faults = [], []
 
+    def note_violation(line):
+        # A script that the test itself injected, such as axe, has no address.
+        if "Content Security Policy" in line.text and line.location["url"]:
+            faults.append(line.text)
+
     def open_window(server, path="/", **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("console", note_violation)
         page.goto(server.fresh_link())
         if path != "/":
             page.goto(server.url + path)

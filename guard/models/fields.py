@@ -13,15 +13,14 @@ from django.utils.translation import gettext as _
 _QUOTED = re.compile(r"""["'“‘«`]([^"“”«»`]*)["'”’»`]""")
 _HOME = re.compile(r"(?:~|\$\{?HOME\}?|%USERPROFILE%|\$env:USERPROFILE)(?=$|[\\/])", re.IGNORECASE)
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:(?:[\\/]|$)|\\\\")
+# Explorer's "Copy as path" and chat programs add these. Joiners stay, since names can hold them.
+_STRAY_MARKS = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _QUOTED_PART = re.compile(r""""[^"]*"|'[^']*'""")
 
 
 class TidyField(models.CharField):  # type: ignore[type-arg]
     def clean(self, value: Any, model_instance: models.Model | None) -> Any:
-        # Explorer's "Copy as path" and chat programs add quotes and invisible marks.
-        text = "".join(
-            c for c in unicodedata.normalize("NFC", value) if unicodedata.category(c) != "Cf"
-        ).strip()
+        text = _STRAY_MARKS.sub("", unicodedata.normalize("NFC", value)).strip()
         if any(unicodedata.category(c) == "Cc" and c != "\t" for c in text):
             raise ValidationError(_("Write it on one line, with no control characters."))
         return super().clean(self.tidy(text) if text else text, model_instance)

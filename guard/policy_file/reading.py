@@ -38,7 +38,7 @@ class PolicyFile:
 
 def read(raw: bytes) -> PolicyFile:
     data, policy = _parse(decode_saved_text(raw)), PolicyFile()
-    if data.pop("format", FORMAT) != FORMAT:
+    if str(data.pop("format", FORMAT)) != str(FORMAT):
         raise PolicyFileError("format: " + _("This JMAX reads format %(number)d.") % {"number": FORMAT})
     if not data:
         raise PolicyFileError(_("The file holds no policy."))

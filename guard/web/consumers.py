@@ -25,8 +25,9 @@ from guard.web.cards import card_html
 
 PATH = "/ws/"
 HEARTBEAT_SECONDS = 1.0
-# A click names the last heartbeat that its page saw. One held up for longer on the way is void.
-OLDEST_CLICK_SECONDS = 6.0
+# A click names the last heartbeat that its page saw. One held up for longer on the way is void. This is
+# less than the silence after which the page says "no connection", so nothing counts once it has said so.
+OLDEST_CLICK_SECONDS = 4.0
 SESSION_RECHECK_SECONDS = 60.0
 CARDS_PER_PUSH = 10
 SIGNED_OUT = 4401

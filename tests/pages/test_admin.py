@@ -32,6 +32,7 @@ def test_every_admin_page_opens_with_the_switch_and_explains_its_fields(admin_cl
         ("/srv/app/../web", "/srv/web"),
         ('"C:\\Users\\José\\Mis cosas\\"', "C:\\Users\\José\\Mis cosas"),
         ("\u202aD:/obra", "D:\\obra"),
+        ("/srv/👨\u200d🔧", "/srv/👨\u200d🔧"),
         ("d:", "d:\\"),
         ("“~/Fotos”", "~/Fotos"),
         ("%USERPROFILE%\\Fotos", "~/Fotos"),

@@ -18,7 +18,6 @@ def test_a_vital_prompt_says_why_and_a_yes_lets_the_call_go_on(server, open_page
     assert card.locator("mark").inner_text().endswith("reboot")
     assert "make" not in card.locator("mark").inner_text()
     assert page.title().startswith("(1) ")
-    page.keyboard.press("Tab")
     card.get_by_role("button", name="Yes, do it").click()
     assert call.decision()["verdict"] == "allow"
     expect(other.locator(".prompt .ending")).to_have_text("Approved by owner (dashboard).")

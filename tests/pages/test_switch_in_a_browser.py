@@ -17,16 +17,18 @@ def switch(page):
 
 def test_two_windows_follow_one_switch(server, open_page):
     dashboard, admin = open_page(server), open_page(server, "/admin/guard/writeroot/")
+    storage = "JSON.stringify([localStorage, sessionStorage, document.cookie])"
+    stored = dashboard.evaluate(storage)
     switch(dashboard).click()
     for page in (dashboard, admin):
         expect(switch(page)).to_have_attribute("aria-checked", "true")
         expect(switch(page)).to_have_css("background-color", AMBER)
         assert "AUTOPILOT" in page.title()
         assert page.locator("#tab-icon").get_attribute("href").endswith("icon-on.svg")
+    assert dashboard.evaluate(storage) == stored
     switch(admin).press("Space")
     expect(switch(dashboard)).to_have_attribute("aria-checked", "false")
     expect(switch(dashboard)).not_to_have_css("background-color", AMBER)
-    assert dashboard.evaluate("localStorage.length + sessionStorage.length") == 0
 
 
 def test_amber_beats_unless_motion_is_reduced(server, open_page):

@@ -72,7 +72,10 @@ function follow(state) {
 }
 
 document.body.addEventListener("jmax:state", ({ detail }) => guardingYes(() => follow(detail)));
-list.addEventListener("htmx:afterSwap", () => yesButtons().forEach(disarm));
+list.addEventListener("htmx:afterSwap", ({ target }) => {
+  yesButtons().forEach(disarm);
+  revealDanger(target);
+});
 list.addEventListener("htmx:beforeRequest", (event) => {
   if (document.getElementById("topbar").dataset.link !== "lost" || currentState()) return;
   event.preventDefault();
