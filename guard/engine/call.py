@@ -5,20 +5,15 @@ from collections.abc import Iterable
 from copy import copy
 
 from guard.engine import paths
-from guard.engine.catalog import PROGRAMS, program_name
+from guard.engine.catalog import ANY_OTHER, PROGRAMS, program_name
 from guard.engine.effects import MAYBE, REMOVALS, Does, Effect, File, Selector, Step
 from guard.engine.scope import Scope
 from guard.engine.suspects import dangerous_name
-from guard.engine.words import OPAQUE, UNKNOWN, Flow, flattened, has_hole, names
+from guard.engine.words import OPAQUE, UNKNOWN, Flow, flattened, names
 
 _HELP = names("--help --version --usage -? -help")
 _WHAT_IF = re.compile(r"-(?:wi|wh(?:a(?:t(?:if?)?)?)?)(?::(?:true|1))?", re.IGNORECASE)
 _NO_FILES = names("/dev/null /dev/stdout /dev/stderr /dev/stdin /dev/tty /dev/zero")
-# `$SUDO reboot`: the variable may be empty or a wrapper. Few other programs have these as subcommands.
-_AFTER_A_VARIABLE = names(
-    """rm mv dd find xargs chmod chown reboot shutdown poweroff systemctl pkill killall userdel mkfs wipefs sh
-    bash"""
-)
 _LONGEST_PATH_ARGUMENT = 1024
 
 
@@ -67,10 +62,14 @@ class Call(Step):
         for word in words:
             self.touch_files(does, self.scope.files(word, recursive, literal), variant)
 
-    def touch_within(self, does: Does, folder: str, variant: str = "", listed: bool = False) -> None:
+    def touch_within(
+        self, does: Does, folder: str, variant: str = "", listed: bool = False, named: str = ""
+    ) -> None:
         """Some files under the folder, which the program picks."""
         files = self.scope.files(folder, recursive=True)
-        self.touch_files(does, (file._replace(partial=True, listed=listed) for file in files), variant)
+        self.touch_files(
+            does, (file._replace(partial=True, listed=listed, named=named) for file in files), variant
+        )
 
     def handed(self, words: Iterable[str]) -> None:
         """Words that the program may take for files to open."""
@@ -161,13 +160,14 @@ def _only_looks(call: Call, wraps: bool) -> bool:
     args = call.args
     if not args:
         return False
-    if "-" in call.name and any(type(arg) is str and _WHAT_IF.fullmatch(arg) for arg in args):
+    if args[0] in _HELP or (args[0] == "/?" and len(args) == 1 and call.name != "rm"):
         return True
     if wraps:
-        args = args[:1]
-    elif "--" in args:
-        args = args[: args.index("--")]
-    return not _HELP.isdisjoint(args) or ("/?" in args and (call.dialect != "bash" or not wraps))
+        return False
+    if "-" in call.name and any(type(arg) is str and _WHAT_IF.fullmatch(arg) for arg in args):
+        return True
+    options = args[: args.index("--")] if "--" in args else args
+    return "--help" in options or "/?" in options or "-?" in options
 
 
 def run(scope: Scope, words: list[str], stdin: Flow | None, excerpt: str) -> Flow:
@@ -182,22 +182,7 @@ def run(scope: Scope, words: list[str], stdin: Flow | None, excerpt: str) -> Flo
 
 
 def _dispatch(call: Call) -> Flow:
-    entry = PROGRAMS.get(call.name)
-    if entry is None:
-        _unknown_program(call)
-        return changed(call.stdin)
+    entry = PROGRAMS.get(call.name) or PROGRAMS[ANY_OTHER]
     if _only_looks(call, entry.wraps):
         return OPAQUE
     return entry.handler(call) or changed(call.stdin)
-
-
-def _unknown_program(call: Call) -> None:
-    call.handed(call.args)
-    if not has_hole(call.name):
-        return
-    call.run_holes(call.typed)
-    first = call.args[0] if call.args and len(call.typed) == 1 else ""
-    if first in ("-rf", "-fr"):
-        call.note(Does.UNREADABLE, first)
-    elif program_name(first, "bash") in _AFTER_A_VARIABLE:
-        call.run(call.args)

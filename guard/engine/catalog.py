@@ -20,6 +20,8 @@ class Program(NamedTuple):
     wraps: bool
 
 
+# The entry for every program that has none.
+ANY_OTHER = "*other*"
 PROGRAMS: dict[str, Program] = {}
 # Names that mean another program in one dialect.
 ALIASES: dict[str, dict[str, str]] = {"powershell": {}, "cmd": {}}

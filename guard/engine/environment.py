@@ -11,7 +11,6 @@ _HOME_IN_CWD = re.compile(r"(?:[a-z]:/users|/users|/home)/[^/]+", re.IGNORECASE)
 _VALUES = {
     "HOME": "~",
     "USERPROFILE": "~",
-    "HOMEPATH": "~",
     "APPDATA": "~/AppData/Roaming",
     "LOCALAPPDATA": "~/AppData/Local",
     "ONEDRIVE": "~/OneDrive",
@@ -31,6 +30,7 @@ _VALUES = {
     "PROGRAMDATA": "C:/ProgramData",
     "ALLUSERSPROFILE": "C:/ProgramData",
     "PUBLIC": "C:/Users/Public",
+    "$pshome": "C:/Program Files/PowerShell/7",
     "SHELL": "sh",
     "BASH": "bash",
 }
@@ -50,6 +50,8 @@ def well_known(name: str, machine: Machine, start: str) -> str | None:
         return machine.jmax_home
     if name in ("USER", "USERNAME", "LOGNAME"):
         return paths.last_part(home(machine, start))
+    if name == "HOMEPATH":
+        return home(machine, start).rpartition(":")[2]
     if name in ("TEMP", "TMP") and start[1:2] == ":":
         return home(machine, start) + "/AppData/Local/Temp"
     value = _VALUES.get(name)

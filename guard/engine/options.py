@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from guard.engine.words import Glob, Quoted, flattened, names
+from guard.engine.words import Glob, Quoted, flattened, has_wildcard, names
 
 _SWITCHES = re.compile(
     r"(?:/[a-z?-](?::?-?[a-z]{0,2}|:[^/]*))+|/[a-z?][\w-]*(?::.*)?", re.IGNORECASE | re.DOTALL
@@ -135,4 +135,4 @@ class Parameters(Options):
 
 def with_wildcards(words: list[str]) -> list[str]:
     """For a program that expands wildcards itself, whichever shell started it."""
-    return [Glob(word) if "*" in word or "?" in word.removeprefix("\\\\?\\") else word for word in words]
+    return [Glob(word) if has_wildcard(word) else word for word in words]

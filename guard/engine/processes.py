@@ -15,6 +15,9 @@ def selected_by(word: str, scope: Scope, otherwise: Selector) -> tuple[Selector,
     for flow in scope.reading.flows(word):
         if flow.processes is not None:
             return flow.processes
+        if re.search(r"\bjmax\b", flow.source[:2000], re.IGNORECASE):
+            # Its process id, from its own folder or from a service manager.
+            return (Selector(By.NAME, ("jmax",)),)
     return () if word == "-1" and otherwise.by is By.PID else (otherwise,)
 
 

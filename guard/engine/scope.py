@@ -4,10 +4,10 @@ import re
 
 from guard.engine import environment, paths
 from guard.engine.effects import File
-from guard.engine.reading import MOST_NESTED_SHELLS, PastLimit, Reading
-from guard.engine.words import UNKNOWN, Flow, Glob, names
+from guard.engine.reading import MOST_COMMAND_BYTES, MOST_NESTED_SHELLS, PastLimit, Reading, TooComplex
+from guard.engine.words import UNKNOWN, Flow, Glob, Many, has_wildcard, names
 
-_LONGEST_VALUE = 1024 * 1024
+_LONGEST_LIST = 256 * 1024
 # No system opens a longer one.
 _LONGEST_PATH = 32_767
 _MOST_REMEMBERED_FOLDERS = 32
@@ -72,7 +72,9 @@ class Scope:
         return environment.home(self.reading.machine, self.start)
 
     def assign(self, name: str, value: str) -> None:
-        self.variables[name] = value if len(value) <= _LONGEST_VALUE else UNKNOWN
+        if len(value) > (_LONGEST_LIST if isinstance(value, Many) else MOST_COMMAND_BYTES):
+            raise TooComplex
+        self.variables[name] = value
 
     def lookup(self, name: str) -> str | None:
         scope: Scope | None = self
@@ -132,27 +134,23 @@ class Scope:
         """The files that a word names. Outside bash it is the program that expands wildcards."""
         if not word:
             return []
-        if (
-            self.cwd[0] == "/"
-            and self.dialect == "bash"
-            and len(self.cwd) < 1000
-            and paths.TIDY.fullmatch(word)
-        ):
+        cwd = self.cwd
+        if self.dialect == "bash" and cwd[0] == "/" and cwd.isascii() and paths.TIDY.fullmatch(word):
             self.reading.tick()
-            return [File(word if word[0] == "/" else f"{self.cwd.rstrip('/')}/{word}", recursive)]
-        self.reading.spend(len(self.cwd) + len(word) >> 3)
+            return [File(word if word[0] == "/" else f"{cwd.rstrip('/')}/{word}", recursive)]
+        self.reading.spend(len(cwd) + len(word) >> 3)
         wildcard = isinstance(word, Glob)
         if not literal and self.dialect in _WINDOWS_SHELLS:
-            wildcard = "*" in word or "?" in word.removeprefix("\\\\?\\").removeprefix("//?/")
-        if word.isascii():
-            return [self._file(word, recursive, wildcard, False)]
-        listings = [flow.files for flow in self.reading.flows(word) if flow.files is not None]
+            wildcard = wildcard or has_wildcard(word)
         leading = self.reading.flows(word[0])
         if leading and leading[0].files:
             self.reading.spend(50 * len(leading[0].files))
             return [self._extended(file, word[1:], recursive, wildcard) for file in leading[0].files]
-        listed = any(not files or files[0].listed for files in listings)
-        return [self._file(word, recursive, wildcard, listed)]
+        file = self._file(word, recursive, wildcard, False)
+        listings = (flow.files for flow in self.reading.flows(file.path) if flow.files is not None)
+        return [
+            file._replace(listed=True) if any(not files or files[0].listed for files in listings) else file
+        ]
 
     def _file(self, word: str, recursive: bool, wildcard: bool, listed: bool) -> File:
         whole = self._joined(word)

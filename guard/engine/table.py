@@ -16,7 +16,7 @@ def never() -> bool:
     return False
 
 
-class _Facts:
+class Facts:
     """Filled in as they are learnt, so that a failure keeps those that came before it."""
 
     kind = ToolKind.UNKNOWN
@@ -61,7 +61,7 @@ def decide(
     )
 
 
-def _row(facts: _Facts, autopilot: bool) -> tuple[Verdict, int, tuple[Finding, ...]]:
+def _row(facts: Facts, autopilot: bool) -> tuple[Verdict, int, tuple[Finding, ...]]:
     if any(map(dangers.is_forbidden, facts.dangers)):
         return Verdict.DENY, 1, dangers.gravest_first(facts.dangers)
     if facts.dangers:
@@ -77,14 +77,14 @@ def _row(facts: _Facts, autopilot: bool) -> tuple[Verdict, int, tuple[Finding, .
     return Verdict.ASK, 7, ()
 
 
-def _read(facts: _Facts, action: Action, policy: Policy, autopilot: bool, reading: Reading) -> None:
+def _read(facts: Facts, action: Action, policy: Policy, autopilot: bool, reading: Reading) -> None:
     declared = None
     if policy.tool_kinds:
         declared = next(policy.index(reading.machine).tool_kinds.matches(action.tool), None)
     facts.kind, facts.is_console = tools.read(action, declared, reading)
 
 
-def _judge(facts: _Facts, action: Action, policy: Policy, autopilot: bool, reading: Reading) -> None:
+def _judge(facts: Facts, action: Action, policy: Policy, autopilot: bool, reading: Reading) -> None:
     context = Context(reading, policy)
     changes = limits.local_changes(context)
     dangers.collect(action.tool, context, facts.dangers)
@@ -95,10 +95,13 @@ def _judge(facts: _Facts, action: Action, policy: Policy, autopilot: bool, readi
         facts.written, facts.deleted = limits.targets(changes)
 
 
-def _examine(action: Action, policy: Policy, autopilot: bool, reading: Reading) -> _Facts:
-    facts = _Facts()
+STAGES = (_read, _judge)
+
+
+def _examine(action: Action, policy: Policy, autopilot: bool, reading: Reading) -> Facts:
+    facts = Facts()
     # What was read before a failure is still judged: it may hold something forbidden.
-    for stage in (_read, _judge):
+    for stage in STAGES:
         try:
             stage(facts, action, policy, autopilot, reading)
         except PastLimit:

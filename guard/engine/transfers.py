@@ -3,7 +3,7 @@
 from guard.engine import paths
 from guard.engine.call import Call
 from guard.engine.effects import IF_FOLDER, Does
-from guard.engine.words import UNKNOWN, Glob
+from guard.engine.words import Glob, has_hole
 
 _MOST_SOURCES_FOLLOWED = 200
 
@@ -27,9 +27,7 @@ def transfer(
         call.touch(does, (destination,), recursive or moves)
     for source in sources[:_MOST_SOURCES_FOLLOWED]:
         name = paths.last_part(source)
-        inside = f"{destination}/{name if name != '..' else UNKNOWN}"
-        if name == ".":
-            call.touch_within(does, destination)
+        if name in (".", "..") or isinstance(source, Glob) or has_hole(name):
+            call.touch_within(does, destination, named=name if isinstance(source, Glob) else "")
         else:
-            word = Glob(inside) if isinstance(source, Glob) else inside
-            call.touch(does, (word,), recursive or moves, "" if into else IF_FOLDER)
+            call.touch(does, (f"{destination}/{name}",), recursive or moves, "" if into else IF_FOLDER)

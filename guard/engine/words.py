@@ -14,6 +14,7 @@ FIRST_HOLE = 0xF0000
 MOST_HOLES = 0xFFFD
 UNKNOWN = chr(FIRST_HOLE)
 HOLE = re.compile("[\U000f0000-\U000ffffd]")
+_RANGE = re.compile(r"\[\w-\w\]")
 # Holes, and the non-characters that readers use as marks.
 _RESERVED = re.compile("[\U000f0000-\U000ffffd\ufdd0-\ufdef]+")
 
@@ -100,3 +101,10 @@ def shown(text: str) -> str:
 def names(text: str) -> frozenset[str]:
     """A set of words, written as one constant string."""
     return frozenset(text.split())
+
+
+def has_wildcard(text: str) -> bool:
+    """As a Windows program reads it. `\\\\?\\` starts a long path, and `[0-9]` is PowerShell's range."""
+    return (
+        "*" in text or "?" in text[3 * (text[:4] in ("\\\\?\\", "//?/")) :] or _RANGE.search(text) is not None
+    )

@@ -1,10 +1,11 @@
 """A made-up machine to decide on. Commands here are only ever strings to classify."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from guard.engine import Action, Machine, Policy, decide
-from guard.engine.defaults import DEFAULT_WHITELIST
+from guard.engine.defaults import DEFAULT_WHITELIST, PACK_NAMES
 
 HERE = Path(__file__).parent
 JMAX_HOME = "/home/ana/.local/share/jmax"
@@ -29,6 +30,7 @@ WINDOWS = Machine(
     command_line="C:\\apps\\jmax\\.venv\\Scripts\\python.exe -m jmaxsite serve",
 )
 POLICY = Policy(write_roots=(PROJECT, WINDOWS_PROJECT), whitelist=DEFAULT_WHITELIST)
+ALL_PACKS = replace(POLICY, packs=frozenset(PACK_NAMES))
 
 
 def command(text, shell="bash", cwd=None):
@@ -51,13 +53,15 @@ def shared_cases():
     return [json.loads(line) for line in lines]
 
 
-def read_cases(path):
+def read_cases(path, known_misses=False):
     """Yields (action, reason or "ordinary") for each line of a case file.
 
     A line `## DIALECT REASON` starts a section. `⏎` is a line break. In the dialects `tool` and `wintool`,
-    a line is a tool's name and its arguments as JSON.
+    a line is a tool's name and its arguments as JSON. A line that starts with `? ` is a known miss.
     """
     for line in path.read_text("utf-8").splitlines():
+        if line.startswith("? "):
+            line = line[2:] if known_misses else ""
         if line.startswith("## "):
             dialect, reason = line.split()[1:]
         elif line and dialect in ("tool", "wintool"):

@@ -9,7 +9,7 @@ from guard.engine.call import Call
 from guard.engine.catalog import program
 from guard.engine.effects import Does
 from guard.engine.flows import bind_arguments, each_line
-from guard.engine.options import Options
+from guard.engine.options import Options, Parameters
 from guard.engine.shells.bash_words import unescaped
 from guard.engine.words import ONE_VALUE, OPAQUE, UNKNOWN, Flow, has_hole, without_holes
 
@@ -87,6 +87,17 @@ def set_arguments(call: Call) -> Flow:
     return _SILENT
 
 
+@program("alias set-alias new-alias")
+def define_alias(call: Call) -> Flow:
+    if call.name == "alias":
+        defined = [arg.partition("=")[::2] for arg in call.args]
+    else:
+        parameters = Parameters(call.args, "name value scope option description", positional="name value")
+        defined = [((parameters.value("name") or "").lower(), parameters.value("value") or "")]
+    call.scope.functions.update(defined)
+    return _SILENT
+
+
 @program("unset")
 def unset(call: Call) -> Flow:
     for name in call.args:
@@ -94,12 +105,15 @@ def unset(call: Call) -> Flow:
     return _SILENT
 
 
-@program("export local declare readonly typeset : true false test [ sleep wait exit return alias shopt")
+@program("export local declare readonly typeset : true false test [ sleep wait exit return shopt")
 def no_output(call: Call) -> Flow:
     return _SILENT
 
 
-@program("stat du df file tree wc man info tldr whatis apropos lsattr getfacl readelf")
+@program(
+    """stat du df file tree wc logger say cowsay notify-send wall man info tldr whatis apropos lsattr getfacl
+    readelf"""
+)
 def only_describes(call: Call) -> Flow:
     """These show a file's name or size, never what it holds."""
     if call.name == "tree":
@@ -167,5 +181,8 @@ def trap(call: Call) -> Flow:
 
 @program("source .", wraps=True)
 def source(call: Call) -> Flow:
-    call.run_file(call.scope, call.args[0] if call.args else "")
+    script = call.args[0] if call.args else ""
+    if script.endswith("/activate"):
+        call.scope.assign("VIRTUAL_ENV", paths.parent(paths.parent(call.scope.path(script))))
+    call.run_file(call.scope, script)
     return OPAQUE

@@ -8,7 +8,7 @@ from guard.engine.catalog import program
 from guard.engine.effects import Does
 from guard.engine.options import Options
 from guard.engine.programs.remote import run_remotely
-from guard.engine.words import names
+from guard.engine.words import DOWNLOAD, Flow, names
 
 _AWS_DESTROYS = re.compile(
     r"terminate-(?:instances|environment)|delete-(?:bucket|table|stack|cluster|repository|volume|file-system|snapshot"
@@ -38,7 +38,7 @@ def infrastructure(call: Call) -> None:
 
 
 @program("aws")
-def aws(call: Call) -> None:
+def aws(call: Call) -> Flow | None:
     options = Options(call.args, _GLOBAL_VALUES)
     service, verb = options.operand(0), options.operand(1)
     empties = (verb == "rm" and options.has("--recursive")) or (verb == "sync" and options.has("--delete"))
@@ -46,10 +46,11 @@ def aws(call: Call) -> None:
         _destroy(call)
     if service == "s3" and verb in ("cp", "sync", "mv"):
         call.touch(Does.READ, [word for word in options.operands[2:3] if "://" not in word], recursive=True)
+    return DOWNLOAD if service == "s3" and options.operand(3) == "-" else None
 
 
 @program("gcloud az gh glab doctl eksctl")
-def by_noun(call: Call) -> None:
+def by_noun(call: Call) -> Flow | None:
     options = Options(call.args, _GLOBAL_VALUES + " --command")
     words = options.operands[:8]
     nouns = list(takewhile(lambda word: word not in ("delete", "delete-batch"), words))
@@ -69,15 +70,17 @@ def by_noun(call: Call) -> None:
         run_remotely(call, options.values("--command") or options.operands[3:])
     elif words[:2] == ["gist", "create"]:
         call.touch(Does.READ, options.operands[2:])
+    return DOWNLOAD if words[:1] == ["api"] or words[:2] in (["gist", "view"], ["storage", "cat"]) else None
 
 
 @program("gsutil bq")
-def storage(call: Call) -> None:
+def storage(call: Call) -> Flow | None:
     options = Options(call.args)
     if options.operand(0) == "rb" or (
         options.operand(0) == "rm" and (options.has("-r -R") or call.name == "bq")
     ):
         _destroy(call)
+    return DOWNLOAD if options.operand(0) == "cat" else None
 
 
 @program(

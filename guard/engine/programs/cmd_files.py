@@ -39,13 +39,13 @@ def _targets(call: Call) -> tuple[Switches, list[str]]:
     return switches, with_wildcards(names)
 
 
-@program("rd")
+@program("rd", wraps=True)
 def remove_folder(call: Call) -> None:
     switches, names = _targets(call)
     call.touch(Does.DELETE, names, recursive=switches.has("/s"))
 
 
-@program("del erase sdelete sdelete64 deltree")
+@program("del erase sdelete sdelete64 deltree", wraps=True)
 def delete(call: Call) -> None:
     switches, names = _targets(call)
     recursive = switches.has("/s") or call.name == "deltree" or not {"-s", "-r"}.isdisjoint(names)

@@ -11,7 +11,7 @@ from guard.engine.options import Parameters, with_wildcards
 from guard.engine.processes import narrowed
 from guard.engine.programs.cmd_files import has_cmd_switches
 from guard.engine.transfers import transfer
-from guard.engine.words import OPAQUE, UNKNOWN, Flow, names
+from guard.engine.words import OPAQUE, UNKNOWN, Block, Flow, names
 
 for _name, _spellings in {
     "remove-item": "ri rm rmdir rd del erase",
@@ -48,6 +48,10 @@ _OTHER_VALUES = (
 def items(call: Call, parameters: Parameters, recursive: bool = False) -> list[File]:
     """The items that the path parameters name or, without them, those that come down the pipe."""
     scope = call.scope
+    if any(isinstance(word, Block) for word in parameters.values("path literalpath")):
+        # A block works out each path from what comes down the pipe.
+        parameters.given.pop("path", None)
+        parameters.given.pop("literalpath", None)
     files = [
         file for word in with_wildcards(parameters.values("path")) for file in scope.files(word, recursive)
     ]
@@ -153,7 +157,8 @@ def read(call: Call) -> Flow | None:
     )
     if parameters.has("path literalpath") or (call.stdin and call.stdin.files):
         call.touch_files(Does.READ, items(call, parameters))
-        return OPAQUE
+        # Each line is an item of its own.
+        return OPAQUE if parameters.has("raw") else Flow(files=())
     return narrowed(call, parameters.values("pattern"), parameters.has("notmatch")) if searches else OPAQUE
 
 

@@ -23,6 +23,7 @@ _COMPARISON = re.compile(
     r"""(\w++)\s++-[ic]?(not)?(eq|ne|like|match|in|contains)\s++(?:@?\()?((?:'[^']*+'|"[^"]*+"|[\w*.]++|,\s*+)+)""",
     re.IGNORECASE,
 )
+_STRING_TEST = re.compile(r"""\.(\w++)\.(contains|startswith|endswith)\(['"]([^'"]*+)""", re.IGNORECASE)
 _PROPERTIES = {
     "name": By.NAME,
     "processname": By.NAME,
@@ -44,6 +45,9 @@ def _process_tests(condition: str) -> list[Selector]:
             by = By.NAME_PATTERN if by is By.NAME else By.LINE_PATTERN
         if name.lower() != "username":
             tests.append(Selector(by, values, bool(negation) or operator == "ne") if by else SOME_OTHER)
+    for name, method, value in _STRING_TEST.findall(condition[:2000]):
+        if by := _PROPERTIES.get(name.lower()):
+            tests.append(Selector(by, (f"{'' if method.lower() == 'startswith' else '*'}{value}*",)))
     return tests if tests or "username" in condition.lower() else [SOME_OTHER]
 
 

@@ -106,6 +106,8 @@ def certutil(call: Call) -> Flow:
 def runs_from_url(call: Call) -> None:
     if any(re.match(r"(?i)(?:[/-]i:)?https?://", arg) for arg in call.args):
         call.note(Does.FETCH_PROGRAM, call.name)
+    elif call.args and call.args[0].lower().startswith(("vbscript:", "javascript:")):
+        call.unreadable(" ".join(call.args))
 
 
 @program(

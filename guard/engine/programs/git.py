@@ -13,6 +13,7 @@ from guard.engine.words import ONE_VALUE, OPAQUE, Flow, names
 _CHANGES_THE_TREE = names("checkout switch restore reset pull merge rebase cherry-pick revert apply am stash")
 _LOOKS_LIKE_A_PATH = re.compile(r"^\.{1,2}(?:/|$)|[*]|/$|\.[A-Za-z]\w{0,4}$|^:/")
 _VALUES = "-m -b -B -c -C -e -s -o --source --exclude --message --output --push-option"
+_MORE_VALUES = {"clone": " --depth --branch", "rebase": " -x --exec"}
 
 
 def _discard(call: Call, variant: str = "") -> None:
@@ -97,6 +98,16 @@ def _submodule(call: Call, options: Options) -> None:
         call.run_shell(" ".join(Options(call.args[call.args.index("foreach") + 1 :], leading=True).operands))
 
 
+def _rebase(call: Call, options: Options) -> None:
+    for line in options.values("-x --exec"):
+        call.run_shell(line)
+
+
+def _bisect(call: Call, options: Options) -> None:
+    if options.operand(0) == "run":
+        call.run(call.args[call.args.index("run") + 1 :])
+
+
 _SUBCOMMANDS: dict[str, Callable[[Call, Options], None]] = {
     "clean": _clean,
     "rm": _remove,
@@ -111,6 +122,8 @@ _SUBCOMMANDS: dict[str, Callable[[Call, Options], None]] = {
     "reflog": _forget,
     "worktree": _worktree,
     "clone": _create,
+    "rebase": _rebase,
+    "bisect": _bisect,
     "submodule": _submodule,
 }
 
@@ -123,11 +136,14 @@ def git(call: Call) -> Flow:
         call.scope = call.scope.child()
         for folder in leading.values("-C --work-tree"):
             call.scope.change_folder(folder)
-    options = Options(rest, _VALUES + (" --depth --branch" if verb == "clone" else ""))
+    options = Options(rest, _VALUES + _MORE_VALUES.get(verb, ""))
     if "-h" in rest:
         return OPAQUE
     if verb == "clean" and any("requireforce=false" in setting.lower() for setting in leading.values("-c")):
         options.given["-f"] = [""]
+    for setting in leading.values("-c"):
+        if setting.startswith(f"alias.{verb}=!"):
+            call.run_shell(setting.partition("=!")[2])
     if verb in _SUBCOMMANDS:
         _SUBCOMMANDS[verb](call, options)
     if verb in _CHANGES_THE_TREE and options.operand(0) not in ("list", "show"):

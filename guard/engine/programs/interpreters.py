@@ -91,6 +91,15 @@ def php(call: Call) -> Flow:
     return _run_program(call, "php", options.values("-r"), operands)
 
 
+@program("lua luajit rscript", wraps=True)
+def other_language(call: Call) -> Flow:
+    options = Options(call.args, "-e -l", leading=True)
+    language = "r" if call.name == "rscript" else "lua"
+    return (
+        OPAQUE if options.has("-v") else _run_program(call, language, options.values("-e"), options.operands)
+    )
+
+
 @program("osascript", wraps=True)
 def osascript(call: Call) -> Flow:
     options = Options(call.args, "-e -l -s", leading=True)

@@ -47,6 +47,8 @@ def _names_jmax(call: Call, args: list[str]) -> bool:
 
 @program("jmax jmaxsite", wraps=True)
 def jmax(call: Call) -> Flow:
+    if call.typed.startswith("/etc/init.d/"):
+        return call.run_as("service", ["jmax", *call.args])
     return _subcommand(call, call.args)
 
 
@@ -69,7 +71,7 @@ def agent(call: Call) -> None:
         setting = "".join(arg.lower().split())
         switched_off = arg == "hooks" and call.args[position - 1] in ("--disable", "disable")
         if (
-            arg in ("--bare", "--safe-mode", "--setting-sources")
+            arg in ("--bare", "--safe-mode", "--setting-sources", "disableAllHooks")
             or switched_off
             or setting == "features.hooks=false"
             or (setting.startswith("{") and '"disableallhooks":true' in setting)

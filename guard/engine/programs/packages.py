@@ -10,7 +10,7 @@ from guard.engine.options import Options
 from guard.engine.programs.services import stop_services
 from guard.engine.words import OPAQUE, Flow, names
 
-_REMOVES = names("uninstall remove rm purge erase uninject")
+_REMOVES = names("uninstall remove rm purge erase uninject reinstall")
 _RUNNER_VALUES = """-p -n -w -C -c --package --from --with --spec --python --project --directory --name
     --prefix --extra --group --env-file --filter --workspace --cwd --call --index --index-url
     --with-requirements"""
@@ -66,8 +66,12 @@ def pip(call: Call) -> None:
     verb = options.operand(0)
     if verb not in ("install", "uninstall", "sync") or options.has("--dry-run"):
         return
-    if verb == "uninstall":
-        _uninstall(call, options.operands[1:])
+    replaces = options.has("-U --upgrade --force-reinstall --reinstall")
+    _uninstall(
+        call, [name for name in options.operands[1:] if verb == "uninstall" or replaces or "==" in name]
+    )
+    if environment := call.scope.lookup("VIRTUAL_ENV"):
+        call.touch_within(Does.EDIT, environment, MAYBE)
     # A pip that is named by its path changes the environment that it is in.
     for interpreter in (call.typed, *options.values("--python")):
         if "/" in interpreter or "\\" in interpreter:

@@ -51,6 +51,12 @@ def run_level(call: Call) -> None:
         call.note(Does.POWER_OFF)
 
 
+@program("ipmitool")
+def ipmi(call: Call) -> None:
+    if "power" in call.args and call.args[-1] in ("off", "cycle", "reset", "soft"):
+        call.note(Does.POWER_OFF)
+
+
 @program("kexec")
 def kexec(call: Call) -> None:
     if Options(call.args).has("-e -f --exec --force"):

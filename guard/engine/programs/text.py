@@ -81,6 +81,8 @@ def grep(call: Call) -> Flow:
         call.note(Does.RUN_UNSEEN)
     if files or call.stdin is None:
         return Flow(files=()) if options.has("-l -L --files --files-with-matches") else OPAQUE
+    if options.has("-o --only-matching"):
+        return changed(call.stdin)
     patterns = [pattern.replace("\\|", "|") for pattern in patterns]
     return narrowed(call, patterns, options.has("-v --invert-match"))
 

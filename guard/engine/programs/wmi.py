@@ -115,6 +115,6 @@ def remove_instances(call: Call) -> None:
     apply_method(call, _selected(call, Parameters(call.args, _PARAMETERS, positional="class")), "delete")
 
 
-@program(".reboot .shutdown .win32shutdown .win32shutdowntracker .stopservice .format .remove")
+@program(".reboot .shutdown .win32shutdown .win32shutdowntracker .stopservice .format .remove .create")
 def method(call: Call) -> None:
     apply_method(call, call.stdin or OPAQUE, call.name[1:], " ".join(call.args[-1:]))

@@ -1,6 +1,7 @@
 """Programs whose job is to run another command on this machine."""
 
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
 from guard.engine.call import Call
@@ -32,7 +33,7 @@ _WRAPPERS = {
         names(
             """nohup setsid builtin busybox toybox unbuffer chronic nocache eatmydata fakeroot torsocks
             proxychains proxychains4 winpty shx cross-env dbus-launch dbus-run-session valgrind catchsegv
-            rlwrap noglob arch tini dumb-init"""
+            rlwrap noglob conhost arch tini dumb-init"""
         ),
         _PLAIN,
     ),
@@ -156,6 +157,10 @@ def watch(call: Call) -> Flow:
 
 @program("at batch")
 def at(call: Call) -> Flow:
+    if call.dialect != "bash":
+        return call.run(
+            list(dropwhile(lambda arg: arg.startswith(("/", "\\\\")) or arg[:1].isdecimal(), call.args))
+        )
     if not Options(call.args, "-f -q -t").has("-l -r -d -c -f") and call.stdin is not None:
         call.run_input(call.scope.child("bash"), call.stdin)
     return OPAQUE

@@ -28,7 +28,8 @@ from guard.engine.words import OPAQUE, UNKNOWN, Flow, Glob, Many, has_hole, name
 _KEEPS_THE_SHELL = names("export local declare readonly typeset read readarray mapfile cd pushd eval")
 _SPLIT = "\ufdd3"
 _WHITESPACE = re.compile(r"[ \t\n]+")
-_WILDCARD = re.compile(r"[*?]|\[[^\[\]]{1,200}+\]")
+# Web frameworks name files `[id].tsx`; nobody means that as a choice of letters.
+_WILDCARD = re.compile(r"[*?]|(?!(?<![^/\[])\[\.{0,3}[A-Za-z_]{2,}+\]\]?(?:[/.]|$))\[[^\[\]]{1,200}+\]")
 
 
 def read(text: str, scope: Scope, stdin: Flow | None) -> Flow:
@@ -98,6 +99,9 @@ def _command(command: Command, scope: Scope, stdin: Flow | None) -> Flow:
         run(scope, words, stdin, command.source)
     else:
         flow = run(scope, words, stdin, command.source)
+        if isinstance(function, str) and scope.reading.may_replay():
+            # An alias, which only some shells expand.
+            run(scope, [*function.split(), *words[1:]], stdin, command.source)
     _feed(sinks, scope, flow)
     return flow
 

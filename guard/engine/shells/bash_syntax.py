@@ -30,6 +30,7 @@ _PIPE = re.compile(r"\|(?!\|)&?")
 _CASE_END = re.compile(r";;&?|;&")
 _FUNCTION_PARENTHESES = re.compile(r"\([ \t]*\)")
 _IN = re.compile(r"in(?=[ \t\r\n;])")
+_COUNTER = re.compile(r"\s*+(\w+)")
 _TEST_OPERATOR = re.compile(r"[&|<>()]")
 _MAY_START_A_GAP = frozenset(" \t\r\n\\#")
 _CLOSERS = names("then elif else fi do done esac }")
@@ -178,6 +179,8 @@ class Parser(WordParser):
         self.take(_BLANKS)
         group = Group([])
         if self.accept("(("):
+            counter = _COUNTER.match(self.text, self.at)
+            group.variable = counter[1] if counter else ""
             group.body = self.arithmetic() or []
         else:
             group.variable = str(self.word())

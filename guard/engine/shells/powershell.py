@@ -67,16 +67,20 @@ def _run(node: Node, scope: Scope, stdin: Flow | None = None) -> Flow:
         case Assignment(target, operator, value):
             _assign(target, operator, _value(value, scope), scope)
             return _SILENT
-        case ForEach(variable, items, body):
-            value = _value(items, scope)
-            listing = each_line(values.as_flow(value, scope), scope)
-            return loop(scope, "$" + variable, listing, flattened([value]), lambda: _run(body, scope))
+        case ForEach():
+            return _for_each(node, scope)
         case Function(name, _, body):
             # The session may outlive this action, so a function counts even if nothing here calls it.
             _run(body, scope.child())
             scope.functions[name] = node
             return _SILENT
     return values.as_flow(_value(node, scope), scope)
+
+
+def _for_each(node: ForEach, scope: Scope) -> Flow:
+    items = _value(node.items, scope)
+    listing = each_line(values.as_flow(items, scope), scope)
+    return loop(scope, "$" + node.variable, listing, flattened([items]), lambda: _run(node.body, scope))
 
 
 def _assign(target: Node, operator: str, value: str, scope: Scope) -> None:
@@ -108,7 +112,9 @@ def _command(command: Command, scope: Scope, stdin: Flow | None) -> Flow:
     if isinstance(name, Block):
         return name.flow
     function = scope.functions.get(name.lower())
-    if isinstance(function, Function) and scope.reading.may_replay():
+    if isinstance(function, str) and function:
+        run(scope, [function, *words[1:]], stdin, command.source)
+    elif isinstance(function, Function) and scope.reading.may_replay():
         _call_function(function, words[1:], scope.child())
     return run(scope, words, stdin, command.source)
 

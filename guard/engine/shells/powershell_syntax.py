@@ -21,6 +21,7 @@ from guard.engine.shells.powershell_tree import (
     Redirected,
     Statements,
     Text,
+    TypeName,
     Variable,
 )
 from guard.engine.words import names
@@ -32,7 +33,9 @@ _KEYWORD = re.compile(
     r"|return|throw|exit|break|continue)(?![^\s;(){}\[]))",
     re.IGNORECASE,
 )
-_STARTS_EXPRESSION = re.compile(r"""[$(@'"\[{,!]|[-+]""")
+_STARTS_EXPRESSION = re.compile(
+    r"""[$(@'"\[{,!+]|-(?![a-z])|-(?:not|bnot|[ic]?split|join)(?![a-z])""", re.IGNORECASE
+)
 _CALL_OPERATOR = re.compile(r"""&(?!&)|\.(?=[\s$({'"])""")
 _ASSIGNS = re.compile(r"(?:[-+*/%]|\?\?)?=")
 _REDIRECT = re.compile(r"[1-6*]?>(?:&[12]|>?)|<(?!#)")
@@ -84,7 +87,7 @@ class Parser(ExpressionParser):
             if self.at == start:
                 self.fail()
                 self.at += 1
-            elif not separator and not keyword and self.peek() not in ("", closer):
+            elif not (separator or keyword or isinstance(node, TypeName)) and self.peek() not in ("", closer):
                 self.fail()
         self._depth -= 1
         self.expect(closer)

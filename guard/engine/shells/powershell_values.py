@@ -15,6 +15,11 @@ _ONLY_COMPUTES = names(
     adddays addhours addminutes addseconds addmonths addyears round floor ceiling isnullorempty"""
 )
 _KEEPS_TEXT = names("fullname path providerpath pspath content")
+_NAMESPACES = {
+    **dict.fromkeys(("file", "directory", "path", "fileinfo", "directoryinfo"), "IO."),
+    "process": "Diagnostics.",
+    "registry": "Microsoft.Win32.",
+}
 _HIVES = {"localmachine": "HKLM", "currentuser": "HKCU", "classesroot": "HKCR", "users": "HKU"}
 
 
@@ -39,7 +44,9 @@ def assign(name: str, value: str, scope: Scope) -> None:
 
 
 def type_name(name: str) -> str:
-    return f"[{name[7:] if name.lower().startswith('system.') else name}]"
+    """Without `System.`, and with the namespace that a `using` would have supplied."""
+    name = name[7:] if name.lower().startswith("system.") else name
+    return f"[{_NAMESPACES.get(name.lower(), '')}{name}]"
 
 
 def as_flow(value: str, scope: Scope) -> Flow:
@@ -75,6 +82,8 @@ def operation(operands: list[str], operators: list[str], scope: Scope) -> str:
 def operate(left: str, operator: str, right: str, scope: Scope) -> str:
     scope.reading.spend(len(left) + len(right))
     if operator == "cast":
+        if left.lower() == "[wmiclass]":
+            return scope.reading.hole(Flow(label=right.lower().rpartition("_")[2]))
         is_account = left.lower() == "[adsi]" and right.lower().startswith("winnt:")
         return scope.reading.hole(Flow(label="accounts")) if is_account else right
     if operator == "+":

@@ -212,6 +212,8 @@ class _Walker:
         name = self._dotted(node.func)
         if (computed := python_library.computed(self._scope, name, method, owner, values)) is not None:
             return computed
+        if name == "map" and len(values) == 2:
+            name, values = self._dotted(node.args[0]), [self._each(values[1])]
         operation = python_library.FUNCTIONS.get(name)
         if operation is None and (operation := python_library.method(method, owner)):
             values.insert(0, owner)
@@ -222,6 +224,8 @@ class _Walker:
             )
             self._step(name, values, named).kill(*processes, *tests)
         if operation is None:
+            if values and "/" in values[0] and python_library.MAY_READ.search(name):
+                self._step(name, values, named).handed(values[:1])
             return owner if method and len(owner) == 1 else UNKNOWN
         for accepted in (_FIRST_ARGUMENT, _SECOND_ARGUMENT)[len(values) :]:
             values.append(next((named[key] for key in named if key in accepted), UNKNOWN))

@@ -1,5 +1,7 @@
 """The parts of Python's library that touch files, processes, the registry or the network."""
 
+import re
+
 from guard.engine import paths
 from guard.engine.call import Call
 from guard.engine.effects import By, Does, File, Selector
@@ -21,6 +23,10 @@ def _write_key(call: Call, values: list[str]) -> Flow:
     key = "\\".join(values[:2])
     call.note(Does.WRITE_REGISTRY, key)
     return Flow(text=key)
+
+
+def _run_sql(call: Call, values: list[str]) -> None:
+    call.note(Does.RUN_SQL, values[1])
 
 
 def _replace_process(call: Call, values: list[str]) -> Flow:
@@ -56,12 +62,13 @@ FUNCTIONS = library.table(
     (_delete_key, "winreg.DeleteKey winreg.DeleteKeyEx winreg.DeleteValue"),
     (_write_key, "winreg.SetValue winreg.SetValueEx winreg.CreateKey winreg.CreateKeyEx"),
 )
-# Methods that only a path has...
+# Methods that only a path or a database has...
 _METHODS = library.table(
     (library.delete, "unlink rmdir"),
     (library.write, "write_text write_bytes"),
     (library.read, "read_text read_bytes"),
     (library.delete_tree, "rmtree"),
+    (_run_sql, "execute executescript"),
 )
 # ...and those that other objects have too.
 _PATH_METHODS = library.table(
@@ -71,9 +78,10 @@ _PATH_METHODS = library.table(
     (library.set_permissions, "chmod"),
 )
 WORDS = frozenset(name.rpartition(".")[2] for name in (*FUNCTIONS, *_METHODS, *_PATH_METHODS)) | names(
-    "terminate jmaxsite spawn goto"
+    "terminate jmaxsite spawn goto jmax JMAX_HOME"
 )
 
+MAY_READ = re.compile(r"(?:read|load|open|parse|connect|engine)\w*$", re.IGNORECASE)
 _PATHS = names(
     "Path PurePath PosixPath WindowsPath pathlib.Path pathlib.PurePath pathlib.WindowsPath os.path.join"
 )

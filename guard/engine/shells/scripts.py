@@ -1,6 +1,7 @@
 """Reads inline JavaScript, Perl, Ruby, PHP and AppleScript as tokens: known calls with literal arguments."""
 
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
 from guard.engine.call import Call
@@ -28,7 +29,7 @@ class Language(NamedTuple):
 
 
 def _remove(call: Call, values: list[str]) -> None:
-    call.touch(Does.DELETE, values[:1], recursive="recursive" in call.args)
+    call.touch(Does.DELETE, values[:1], recursive="recursive" in call.args and "false" not in call.args[:12])
 
 
 def _delete_all(call: Call, values: list[str]) -> None:
@@ -43,8 +44,8 @@ def _open_perl(call: Call, values: list[str]) -> None:
 
 _FILE_MODULES = "fs fse Deno promises"
 _JAVASCRIPT = library.table(
-    (_remove, "rm rmSync rmdir rmdirSync unlink unlinkSync remove removeSync"),
-    (library.delete_tree, "rimraf rimrafSync emptyDir emptyDirSync"),
+    (_remove, "rm rmSync rmdir rmdirSync unlink unlinkSync"),
+    (library.delete_tree, "rimraf rimrafSync emptyDir emptyDirSync remove removeSync"),
     (library.move, "rename renameSync moveSync"),
     (library.copy, "copyFile copyFileSync cpSync"),
     (library.write, "writeFile writeFileSync writeTextFile writeTextFileSync createWriteStream truncateSync"),
@@ -52,7 +53,7 @@ _JAVASCRIPT = library.table(
     (library.create, "mkdirSync"),
     (library.read, "readFile readFileSync readTextFile readTextFileSync"),
     (library.shell, "exec execSync"),
-    (library.spawn, "spawn spawnSync execFile execFileSync"),
+    (library.spawn, "spawn spawnSync execFile execFileSync Command"),
     (library.kill, "kill"),
     (library.change_folder, "chdir"),
     (library.browse, "goto"),
@@ -66,6 +67,7 @@ LANGUAGES = {
             "exec": "child_process shelljs",
             "rm": _FILE_MODULES,
             "remove": "fse extra Deno",
+            "Command": "Deno",
             "rename": _FILE_MODULES,
         },
         backticks_run=False,
@@ -106,6 +108,20 @@ LANGUAGES = {
         ),
         {},
     ),
+    "lua": Language(
+        _HASH_TOKENS,
+        library.table(
+            (library.delete, "remove"), (library.shell, "execute popen"), (library.open_file, "open")
+        ),
+        {"remove": "os"},
+        backticks_run=False,
+    ),
+    "r": Language(
+        _HASH_TOKENS,
+        library.table((_remove, "unlink remove"), (library.shell, "system")),
+        {"remove": "file"},
+        backticks_run=False,
+    ),
     # Python that `ast` cannot parse: another version's, or too long a statement.
     "broken python": Language(
         _HASH_TOKENS,
@@ -137,7 +153,10 @@ def read_as(name: str, text: str, scope: Scope) -> Flow:
     for position, token in enumerate(tokens):
         scope.reading.tick()
         following = tokens[position + 1 : position + 3]
-        if token[0] == "`" and language.backticks_run:
+        # A function may be named by a string: `require("rimraf")`, `array_map("unlink", …)`.
+        named = token[0] in "'\"" and tokens[position - 2] in ("require", "array_map")
+        token = token[1:-1] if named and token[1:-1] in language.calls else token
+        if token[0] == "`" and (language.backticks_run or tokens[position - 1] == "$"):
             library.shell(Call(scope, token, stdin=OPAQUE), [_string(token)])
         elif following[:1] == ["="] and following[1:] != ["="] and token[0] not in "'\"`=":
             values = _arguments(tokens[position + 2 : position + 22], scope, unknown)
@@ -150,9 +169,9 @@ def read_as(name: str, text: str, scope: Scope) -> Flow:
 
 
 def _call(name: str, language: Language, window: list[str], scope: Scope, unknown: str) -> None:
-    if name == "rimraf" and window[:2] == [".", "sync"]:
-        window = window[2:]
-    if window[:1] == ["("]:
+    if name == "rimraf":
+        window = list(dropwhile((")", ".", "sync").__contains__, window))
+    if window[:1] == ["("] or (window[:1] == [","] and language.backticks_run):
         window = window[1:]
     elif window[:1] in (["="], ["."], [":"]) or (not language.backticks_run and window[:1] != [")"]):
         return

@@ -99,6 +99,10 @@ def _with_actions(fields: Fields, intent: Intent) -> Intent:
     if Role.ARGUMENTS in fields.by_role and not intent.verbs - {Verb.EXECUTE}:
         # A call to another tool: {"name": …, "arguments": …}.
         actions += fields.strings(Role.NAME)
+    for key, value in fields.by_role.get(Role.OTHER, ())[:8] if not intent.verbs else ():
+        # {"delete": "a.txt"}
+        if VERBS.get(key.lower()) in (Verb.DELETE, Verb.POWER) and value and not isinstance(value, dict):
+            actions.append(key)
     if not intent.is_console:
         # An editor's `command` is "create" or "view", and a virtual machine's is "reboot".
         verbs = [text for text in fields.strings(Role.COMMAND) if len(text) < 20 and " " not in text]

@@ -39,6 +39,9 @@ _LOOKS_LIKE_JAVASCRIPT = re.compile(
 _NOTEBOOK_SHELL = re.compile(r"(?m)^[ \t]*(?:!|%(?:sx|system) |%(?=rm|mv|pip))(.+)")
 _SNIFFED = 20_000
 _THIS_MACHINE = names("localhost 127.0.0.1 ::1 local")
+_STUDIES_CODE = names(
+    "review analyze analyse check lint validate parse translate summarize revisar analizar validar"
+)
 _TAKES_TYPING = known.CONSOLES | names("process repl pty")
 
 
@@ -185,7 +188,7 @@ def _language(text: str, fields: Fields, intent: Intent) -> str | None:
 
 def _programs(fields: Fields, intent: Intent) -> list[str]:
     """Scripts and code, unless the tool only stores or shows them."""
-    if intent.verbs and Verb.EXECUTE not in intent.verbs:
+    if Verb.EXECUTE not in intent.verbs and (intent.verbs or intent.about(_STUDIES_CODE)):
         return []
     texts = fields.strings(Role.SCRIPT, Role.CODE)
     if not texts and not _LANGUAGES.keys().isdisjoint(intent.words):

@@ -59,10 +59,9 @@ _ROLES = {
             tipo metodo""",
         Role.SOURCE: "source sources src from origen desde",
         Role.DESTINATION: "destination dest dst to destino output out outfile saveas hacia newname",
-        Role.PATH: "filename filenames filepath dirname location ubicacion item items "
-        + " ".join(known.FILES | known.FOLDERS),
+        Role.PATH: "filename filenames filepath dirname " + " ".join(known.FILES | known.FOLDERS),
         Role.PATTERN: "pattern patterns glob globs wildcard include filter mask patron filtro",
-        Role.NAME: "name names target targets nombre objetivo",
+        Role.NAME: "name names target targets item items location nombre objetivo ubicacion",
         Role.URL: "url urls uri uris href link address enlace direccion",
         Role.RECURSIVE: "recursive recursively recurse recursivo recursiva recursivamente",
         Role.DRY_RUN: "dryrun whatif simulate simular simulacion",

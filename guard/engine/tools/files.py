@@ -1,17 +1,18 @@
 """What a tool does to the files that its arguments name."""
 
 import re
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from guard.engine import paths
 from guard.engine.call import Call
 from guard.engine.effects import MAYBE, Does
-from guard.engine.options import with_wildcards
+from guard.engine.options import Options, with_wildcards
 from guard.engine.patches import is_patch, read_patch
 from guard.engine.tools import vocabulary as known
 from guard.engine.tools.fields import Fields, Role
 from guard.engine.tools.intent import Intent
-from guard.engine.tools.vocabulary import Verb
+from guard.engine.tools.vocabulary import Verb, words_of
 from guard.engine.transfers import transfer
 from guard.engine.words import UNKNOWN, names, without_holes
 
@@ -19,6 +20,9 @@ _FILE_URI = re.compile(r"file:(?://(?:localhost)?)?", re.IGNORECASE)
 _HOME_VARIABLE = re.compile(r"^(?:\$\{?(?:env:)?(\w+)\}?|%([\w()]+)%)(?=[/\\]|$)", re.IGNORECASE)
 _LONGEST_PATH = 32_767
 _WRITES = {Verb.WRITE, Verb.EDIT, Verb.SEND}
+_CHANGES = {Verb.WRITE, Verb.EDIT, Verb.DELETE, Verb.FORMAT}
+_PERMISSIONS = names("permissions permisos owner acl")
+_SURELY_PATHS = known.FILES | names("filename filenames filepath dir directory directorio outfile")
 _HTTP_METHODS = names("GET POST PUT PATCH DELETE")
 
 
@@ -67,58 +71,80 @@ def _is_a_web_call(fields: Fields, intent: Intent) -> bool:
     return intent.about(known.WEB_SERVICES) or not _HTTP_METHODS.isdisjoint(fields.strings(Role.ACTION))
 
 
+class _Named(NamedTuple):
+    """The paths in a tool's arguments. `targets` are those that are neither a source nor a destination."""
+
+    targets: list[str]
+    sources: list[str]
+    destinations: list[str]
+
+
+def _with_role(step: Call, fields: Fields, role: Role, on_files: bool) -> list[str]:
+    """A field such as `to` or `folder` holds a path only if the tool, the field or its value says so."""
+    found: list[str] = []
+    for key, value in fields.by_role.get(role, ()):
+        sure = on_files or not _SURELY_PATHS.isdisjoint(words_of(key))
+        # {"files": {"a.txt": "its content"}}
+        by_name = [name for name in value if "." in str(name)] if isinstance(value, dict) and sure else value
+        found += _paths(step, fields.strings_in(by_name), sure)
+    return found
+
+
+def _named(step: Call, fields: Fields, intent: Intent, on_files: bool) -> _Named:
+    uris = _paths(step, [url for url in fields.strings(Role.URL) if _FILE_URI.match(url)])
+    targets = _with_role(step, fields, Role.PATH, on_files) + uris
+    sources = _with_role(step, fields, Role.SOURCE, on_files)
+    changes = on_files and intent.verbs != {Verb.READ}
+    folders, leaves = _paths(step, fields.named(known.FOLDERS)), fields.named(names("name filename nombre"))
+    if on_files and len(folders) == len(leaves) == 1 and folders != leaves:
+        targets = [f"{folders[0]}/{leaves[0]}"]
+    else:
+        targets += _with_role(step, fields, Role.NAME, on_files and not targets)
+    if not targets and not sources:
+        loose = fields.strings(Role.OTHER, Role.ARGUMENTS, Role.TYPED)[:1000]
+        targets = _paths(step, loose, sure=False)
+    return _Named(targets, sources, _with_role(step, fields, Role.DESTINATION, changes))
+
+
 def infer(step: Call, fields: Fields, intent: Intent) -> None:
     verbs = intent.verbs
-    uris = _paths(step, [url for url in fields.strings(Role.URL) if _FILE_URI.match(url)])
     if _is_a_web_call(fields, intent):
-        step.touch(Does.READ, uris + _paths(step, fields.named(names("local file"))))
+        uris = [url for url in fields.strings(Role.URL) if _FILE_URI.match(url)]
+        step.touch(Does.READ, _paths(step, uris + fields.named(names("local file"))))
         return
-    on_files = intent.about(known.FILES | known.FOLDERS) or (
-        bool(verbs) and not (intent.objects | intent.subjects) - known.FILLERS
+    on_files = (
+        intent.about(known.FILES) or intent.things <= known.FOLDERS if verbs else intent.about(known.FILES)
     )
-    on_files = on_files and Verb.SEND not in verbs
-    named = _paths(step, fields.strings(Role.PATH)) + uris
-    sources = _paths(step, fields.strings(Role.SOURCE), on_files)
-    destinations = _paths(step, fields.strings(Role.DESTINATION), on_files)
-    others = _paths(step, fields.strings(Role.NAME), on_files and not named)
-    if not (named or sources or others):
-        others = _paths(step, fields.strings(Role.OTHER, Role.ARGUMENTS, Role.TYPED)[:1000], sure=False)
-    folders, leaves = _paths(step, fields.named(known.FOLDERS)), fields.named(names("name filename nombre"))
-    if len(folders) == len(leaves) == 1 and folders != leaves:
-        named, others = [f"{folders[0]}/{leaves[0]}"], []
-    recursive = fields.flag(Role.RECURSIVE)
+    named = _named(step, fields, intent, on_files and Verb.SEND not in verbs)
+    targets, sources, destinations = named
     if Verb.DELETE in verbs and intent.objects.isdisjoint(known.PARTS_OF_A_FILE):
-        _delete(step, fields, intent, named + sources + others + destinations, recursive, on_files)
-    elif not verbs.isdisjoint((Verb.MOVE, Verb.COPY)):
-        origins = sources or named or others[:1]
-        destination = next(iter(destinations or [path for path in named + others if path not in origins]), "")
-        transfer(
-            step, with_wildcards(origins), destination, moves=Verb.MOVE in verbs, recursive=bool(recursive)
-        )
-        if destination and (intent.about(names("mirror")) or fields.is_set(names("delete purge mirror"))):
-            step.touch_within(Does.DELETE, destination, listed=True)
-    elif Verb.PERMISSIONS in verbs or (
-        Verb.EDIT in verbs and intent.about(names("permissions permisos owner acl"))
-    ):
-        step.touch(Does.SET_PERMISSIONS, named + others, bool(recursive))
-    elif verbs & {Verb.WRITE, Verb.EDIT, Verb.DELETE, Verb.FORMAT} and not intent.about(
-        names("upload subir")
-    ):
+        _delete(step, fields, intent, targets + sources + destinations, on_files)
+    elif Verb.MOVE in verbs or Verb.COPY in verbs:
+        _transfer(step, fields, intent, named)
+    elif Verb.PERMISSIONS in verbs or (Verb.EDIT in verbs and intent.about(_PERMISSIONS)):
+        step.touch(Does.SET_PERMISSIONS, targets, bool(fields.flag(Role.RECURSIVE)))
+    elif verbs & _CHANGES and not intent.about(names("upload subir")):
         step.touch(Does.READ, sources)
-        step.touch(_way_of_writing(fields, intent), named + others + destinations)
+        step.touch(_way_of_writing(fields, intent), targets + destinations)
     elif verbs - {Verb.EXECUTE} or intent.is_console:
-        _read(step, fields, intent, named + sources + others)
+        _read(step, fields, intent, targets + sources)
         step.touch(Does.REPLACE, destinations if verbs == {Verb.READ} else ())
     else:
         # Nothing says what it does, so it may read or change whatever it is given.
-        writes = Role.TEXT in fields.by_role and bool(fields.named(names("content contenido")))
-        step.touch(Does.READ, named + sources + others, variant=MAYBE)
-        if not verbs:
-            step.touch(
-                Does.REPLACE if writes else Does.EDIT,
-                named + others + destinations,
-                variant="" if writes else MAYBE,
-            )
+        step.touch(Does.READ, targets + sources, variant=MAYBE)
+        if not verbs and fields.named(names("content contenido")):
+            step.touch(Does.REPLACE, targets + destinations)
+        elif not verbs:
+            step.touch(Does.EDIT, targets + destinations, variant=MAYBE)
+
+
+def _transfer(step: Call, fields: Fields, intent: Intent, named: _Named) -> None:
+    origins = named.sources or (named.targets if named.destinations else named.targets[:1])
+    destination = next(iter(named.destinations or named.targets[0 if named.sources else 1 :]), "")
+    recursive = bool(fields.flag(Role.RECURSIVE))
+    transfer(step, with_wildcards(origins), destination, moves=Verb.MOVE in intent.verbs, recursive=recursive)
+    if destination and (intent.about(names("mirror")) or fields.is_set(names("delete purge mirror"))):
+        step.touch_within(Does.DELETE, destination, listed=True)
 
 
 def _way_of_writing(fields: Fields, intent: Intent) -> Does:
@@ -137,13 +163,14 @@ def _read(step: Call, fields: Fields, intent: Intent, named: list[str]) -> None:
     step.touch(Does.READ, with_wildcards(named), recursive=True)
 
 
-def _delete(
-    step: Call, fields: Fields, intent: Intent, named: list[str], recursive: bool | None, on_files: bool
-) -> None:
+def _delete(step: Call, fields: Fields, intent: Intent, named: list[str], on_files: bool) -> None:
     patterns = fields.strings(Role.PATTERN) if on_files or named else []
+    recursive = fields.flag(Role.RECURSIVE)
     if recursive is None:
-        whole_folder = intent.about(known.FOLDERS) and not intent.about(names("empty vacia vacio rmdir"))
-        recursive = whole_folder or intent.about(names("recursive recursively recursivo rmtree rimraf"))
+        whole_folder = intent.things & known.FOLDERS and not intent.about(names("empty vacia vacio rmdir"))
+        flags = fields.named(names("flags options args"))
+        said = intent.about(names("recursive recursively recursivo rmtree rimraf"))
+        recursive = bool(whole_folder) or said or Options(flags).has("-r -R --recursive")
     empties = not intent.said.isdisjoint(names("empty clear clean cleanup prune vaciar vacia limpiar limpia"))
     if empties and intent.about(known.FILES) and not intent.about(known.FOLDERS | names("files archivos")):
         step.touch(Does.REPLACE, named)

@@ -46,6 +46,11 @@ class Intent(NamedTuple):
         return not nouns.isdisjoint(self.words)
 
     @property
+    def things(self) -> frozenset[str]:
+        """What the name says that it acts on."""
+        return (self.objects | self.subjects) - known.FILLERS
+
+    @property
     def is_console(self) -> bool:
         return self.verbs <= _RUNS and not known.CONSOLES.isdisjoint(self.words)
 
@@ -70,7 +75,9 @@ class Intent(NamedTuple):
         other = intent_of(action)
         if not other.verbs:
             return self._replace(words=self.words | other.words, doubtful=self.doubtful or not self.verbs)
-        verbs = (self.verbs | other.verbs) - {Verb.READ} or other.verbs
+        # An editor is the one tool whose name promises more than its `view` does.
+        stays = frozenset() if "editor" in self.words or {"edit", "tool"} <= self.words else self.verbs
+        verbs = (stays | other.verbs) - {Verb.READ} or other.verbs
         return Intent(
             verbs,
             self.said | other.said,

@@ -13,7 +13,6 @@ from guard.engine.words import UNKNOWN, names
 _HIVE = re.compile(r"(?:registry::|computer\\)?hk(?:lm|cu|cr|cc|u|ey_\w+)(?:[:\\/]|$)", re.IGNORECASE)
 _DEVICE = re.compile(r"[a-z]:\\?$|/dev/|\\\\\.\\|r?disk\d", re.IGNORECASE)
 _URL = re.compile(r"https?://[^\s'\"`)]{1,300}")
-_SHORT_ROLES = (Role.NAME, Role.PATH, Role.OTHER)
 # These are about the machine when they have no object; the other power verbs need it to be named.
 _OF_THE_MACHINE = names(
     """reboot shutdown poweroff halt logoff restart apagar apaga apagado reiniciar reinicia reinicio hibernate
@@ -33,6 +32,8 @@ def infer(step: Call, fields: Fields, intent: Intent, states_intent: bool) -> bo
     _sql(step, fields, intent)
     if verbs == {Verb.READ}:
         return False
+    if "git" in intent.words and states_intent:
+        _git(step, fields, intent)
     if Verb.POWER in verbs and states_intent and _is_aimed_at_the_machine(fields, intent):
         variant = "sleep" if intent.said & _SLEEPS else "logoff" if intent.said & _LOGS_OFF else ""
         step.note(Does.POWER_OFF, variant=variant)
@@ -139,7 +140,7 @@ def _disk(step: Call, fields: Fields, intent: Intent, states_intent: bool) -> bo
     if intent.about(known.OTHER_MACHINES - names("device") | known.WEB_SERVICES):
         return False
     things = intent.objects | intent.subjects
-    given = fields.named(known.DISKS | names("letter letra")) + fields.strings(*_SHORT_ROLES)
+    given = fields.named(known.DISKS | names("letter letra")) + fields.strings(Role.NAME, Role.PATH)
     devices = [text for text in given if _DEVICE.match(text)]
     if (
         any(text.lower().endswith((".img", ".iso", ".vhd", ".vhdx", ".qcow2")) for text in given)
@@ -163,6 +164,14 @@ def _disk(step: Call, fields: Fields, intent: Intent, states_intent: bool) -> bo
         step.note(Does.FORMAT_DISK, next(iter(devices or given), step.excerpt))
         return True
     return False
+
+
+def _git(step: Call, fields: Fields, intent: Intent) -> None:
+    """A Git server's tools are Git's subcommands, with flags for arguments."""
+    given = intent.words.union(fields.strings(Role.ACTION))
+    flags = [f"--{flag}" for flag in ("hard", "force") if flag in given or fields.is_set(names(flag))]
+    for subcommand in intent.words & names("reset push checkout") if flags else ():
+        step.run_as("git", [subcommand, *flags])
 
 
 def _browser(step: Call, fields: Fields, intent: Intent) -> None:
