@@ -23,24 +23,25 @@ SHOWN = {
 _ACCENTED = {"a": "áà", "e": "éè", "i": "íï", "o": "óò", "u": "úü", "n": "ñ", "c": "ç"}
 
 
-def _glob(word: str) -> str:
-    """SQLite's LIKE knows only ASCII's cases. This pattern is blind to case and to accents."""
-
-    def any_spelling(character: str) -> str:
-        plain = unicodedata.normalize("NFD", character.lower())[0]
-        if not character.isalpha():
-            return f"[{character}]" if character in "*?[" else character
-        spellings = character + plain + _ACCENTED.get(plain, "")
-        return f"[{''.join(dict.fromkeys(spellings.lower() + spellings.upper()))}]"
-
-    return "*" + "".join(map(any_spelling, unicodedata.normalize("NFC", word))) + "*"
+def _spellings(character: str) -> str:
+    plain = unicodedata.normalize("NFD", character.lower())[0]
+    spellings = character + plain + _ACCENTED.get(plain, "")
+    return "".join(dict.fromkeys(spellings.lower() + spellings.upper())) if character.isalpha() else character
 
 
 def _mentions(word: str) -> Q:
-    pattern, found = Value(_glob(word)), Q()
+    """Blind to case and accents. That takes GLOB, which is slow, so a looser LIKE goes first."""
+    letters = [_spellings(character) for character in unicodedata.normalize("NFC", word)]
+    glob = "".join(f"[{letter}]" if len(letter) > 1 or letter in "*?[" else letter for letter in letters)
+    like = "".join(letter[0] if letter.isascii() else "_" for letter in letters).strip("_")
+
+    def matches(function: str, pattern: str, column: str) -> Q:
+        return Q(Func(Value(pattern), F(column), function=function, output_field=BooleanField()))
+
+    found = Q()
     # Reason ids are searched too, but not the JSON around them.
     for column in (*SEARCHED_COLUMNS, "reasons") if word.isidentifier() else SEARCHED_COLUMNS:
-        found |= Q(Func(pattern, F(column), function="glob", output_field=BooleanField()))
+        found |= matches("like", f"%{like}%", column) & matches("glob", f"*{glob}*", column)
     return found
 
 

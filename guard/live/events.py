@@ -34,6 +34,11 @@ class SwitchChanged:
 
 
 @dataclass(frozen=True)
+class SwitchStayedOff:
+    """It was turned off while already off. Only its revision is new."""
+
+
+@dataclass(frozen=True)
 class FlightEnded:
     """The log now holds the whole flight; `guard.flights.report(entry_id)` tells it."""
 
@@ -45,7 +50,15 @@ class ChannelChanged:
     name: str
 
 
-Event = PromptOpened | PromptChanged | PromptEnded | SwitchChanged | FlightEnded | ChannelChanged
+Event = (
+    PromptOpened
+    | PromptChanged
+    | PromptEnded
+    | SwitchChanged
+    | SwitchStayedOff
+    | FlightEnded
+    | ChannelChanged
+)
 Listener = Callable[[Event], None]
 
 

@@ -22,6 +22,7 @@ from guard.live.events import (
     PromptEnded,
     PromptOpened,
     SwitchChanged,
+    SwitchStayedOff,
 )
 from guard.live.judge import Judge
 from guard.live.prompts import Actor, Board, Ending, Prompt
@@ -233,6 +234,7 @@ class Gate:
     def turn_off(self, actor: Actor) -> bool:
         """Never refused and never waits. Returns whether it was on."""
         if not self.switch.turn_off():
+            self.events.publish(SwitchStayedOff())
             return False
         sentence = sentences.switch_sentence(False, actor)
         logger.info(sentence)
