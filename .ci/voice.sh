@@ -12,7 +12,7 @@ if [ ! -f "$TESTS_VOICE_MODEL/model.bin" ]; then
     # Only the conversion needs PyTorch, so it gets an environment of its own.
     python3 -m venv "$scratch/tools"
     "$scratch/tools/bin/pip" install -q --no-compile --disable-pip-version-check \
-      torch==2.13.0 transformers ctranslate2==4.9.4
+      torch==2.13.0 transformers==5.27.1 ctranslate2==4.9.4
     HF_HOME="$scratch/hub" "$scratch/tools/bin/ct2-transformers-converter" \
       --model openai/whisper-small --quantization int8 \
       --copy_files tokenizer.json preprocessor_config.json --output_dir "$scratch/model"

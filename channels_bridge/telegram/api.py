@@ -93,8 +93,10 @@ class Bot:
         try:
             async with self._opening:
                 # Importing httpx and reading the certificates would hold the loop up.
-                client = self._client or await asyncio.to_thread(_new_client)
-                self._client = client
+                client = self._client
+                if client is None:
+                    opened = await asyncio.to_thread(_new_client)
+                    client = self._client = opened
             async with asyncio.timeout(seconds):
                 yield client
         except BotError:

@@ -56,7 +56,7 @@ def _from_hub(repository: str, progress: Progress) -> Path:
 
 
 def _progress_bar(progress: Progress) -> Any:
-    from tqdm import tqdm
+    from tqdm import tqdm  # type: ignore[import-untyped]
 
     class Bar(tqdm):  # type: ignore[misc]
         def __init__(self, **options: Any) -> None:

@@ -33,7 +33,7 @@ _AUTOPILOT = _each("the|", "autopilot|auto pilot")
 _EXPRESSIONS: dict[str, dict[Intent | None, str]] = {
     "es": {
         Intent.YES: "sí|vale|adelante|de acuerdo|hazlo|apruébalo|apruebo|aprobado|permítelo|autorizo",
-        Intent.CONFIRM: "confirmo|confirmado",
+        Intent.CONFIRM: "confirmo|confirma|confirmar|confirmado",
         Intent.NO: "no|cancela|cancélalo|cancelar|no lo hagas|recházalo|rechazo|deniégalo|denegado|ni hablar",
         Intent.SWITCH_ON: _each("activa|activar|enciende|encender|prende|pon", _PILOTO),
         Intent.SWITCH_OFF: _each("desactiva|desactivar|apaga|apagar|quita|quitar|detén|para", _PILOTO),

@@ -7,12 +7,13 @@ from typing import Any
 
 from channels_bridge.voice.audio import decode
 
-# Alone, Whisper spells a one-word clip in odd ways. A sample of what is usually said steadies it.
-_CONTEXT = {
-    "es": "Sí. No. Vale. Cancélalo. Confirmo. Estado. Activa el piloto automático. Apaga el piloto.",
-    "en": "Yes. No. Go ahead. Cancel it. Confirm. Status. Turn on autopilot. Turn off autopilot.",
+# Alone, Whisper spells a one-word clip in odd ways, and some context steadies it. It also leans towards
+# hearing what the context holds, so that holds nothing which approves or switches on.
+CONTEXT = {
+    "es": "No. Cancélalo. Estado. Apaga el piloto automático.",
+    "en": "Status. No. Cancel it. Turn autopilot off.",
 }
-LEAST_LOG_PROBABILITY = -0.7
+LEAST_LOG_PROBABILITY = -0.5
 MOST_TOKENS = 48
 # Speech that lasted longer than its words explain had more in it, perhaps a "no".
 SPARE_SECONDS, SECONDS_A_WORD = 2.0, 0.8
@@ -52,7 +53,7 @@ class Whisper:
         found, about = self._model.transcribe(
             decode(clip),
             language=language,
-            initial_prompt=_CONTEXT[language],
+            initial_prompt=CONTEXT[language],
             vad_filter=True,
             temperature=0.0,
             beam_size=1,

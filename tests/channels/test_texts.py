@@ -11,6 +11,7 @@ from channels_bridge.telegram import cards
 from channels_bridge.telegram.conversation import menu
 from channels_bridge.telegram.durations import parse_duration
 from channels_bridge.voice.phrases import _EXPRESSIONS, Intent, interpret
+from channels_bridge.voice.whisper import CONTEXT
 from guard.engine import Action, Decision, Verdict
 from guard.live.case import Case
 from guard.live.prompts import Actor, Ending, Prompt
@@ -68,6 +69,12 @@ def test_no_approval_survives_a_negation_on_either_side(language, negations):
             for word in negations:
                 assert interpret(f"{word} {expression}", language) not in approving
                 assert interpret(f"{expression}, {word}", language) not in approving
+
+
+def test_the_model_is_primed_with_nothing_that_lets_an_action_through():
+    for language, context in CONTEXT.items():
+        intents = {interpret(sentence, language) for sentence in context.split(". ")}
+        assert intents == {Intent.NO, Intent.STATUS, Intent.SWITCH_OFF}
 
 
 def test_the_spanish_menu_offers_the_spanish_commands():

@@ -170,7 +170,7 @@ def test_english():
     whisper = Whisper(speech.model_folder())
     for phrase, kind, intent in (
         ("yes", "mp4", Intent.YES),
-        ("turn off autopilot", "webm", Intent.SWITCH_OFF),
+        ("turn autopilot off", "webm", Intent.SWITCH_OFF),
     ):
         assert intent_of(whisper.hear(say(phrase, "en", kind), "en"), "en") is intent
 
