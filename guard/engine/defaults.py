@@ -1,9 +1,16 @@
-"""What a new installation starts with."""
+"""Built-in names, and what a new installation starts with."""
 
 import re
 
 OWN_NAMES = ("config", "data", "secrets.env", "master.key", "licencias")
 PACK_NAMES = ("git", "databases", "containers", "cloud", "secrets")
+# A client's folder, at any level, and what in it registers or switches off hooks.
+HOOK_FILES = {
+    ".claude": ("settings.json", "settings.local.json"),
+    ".codex": ("hooks.json", "config.toml", "requirements.toml"),
+    ".gemini": ("settings.json", "trustedfolders.json", "policies"),
+    ".cursor": ("hooks.json",),
+}
 
 
 def _entries(text: str) -> tuple[str, ...]:

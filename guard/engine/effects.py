@@ -107,7 +107,7 @@ class Step:
 
     __slots__ = ("args", "dialect", "effects", "excerpt", "name", "remote", "typed")
 
-    # The program as it was written, and as the engine knows it. Both are empty for a step that is no command.
+    # The program as written, and as the engine knows it. `typed` is empty if it is no console command.
     typed: str
     name: str
     args: list[str]

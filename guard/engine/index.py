@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from guard.engine import paths
-from guard.engine.defaults import OWN_NAMES, READ_ONLY_PRESET
+from guard.engine.defaults import HOOK_FILES, OWN_NAMES, READ_ONLY_PRESET
 from guard.engine.matching import LoosePrefixes, Prefixes, ToolPatterns
 
 if TYPE_CHECKING:
@@ -34,6 +34,9 @@ class MachineIndex:
         self.jmax_home = _places([machine.jmax_home], machine)
         self.installation = _places(machine.installation, machine)
         self.own = _places([machine.jmax_home, *machine.installation], machine)
+        # The user's settings are often links into a folder of dotfiles.
+        settings = (f"~/{folder}/{name}" for folder, files in HOOK_FILES.items() for name in files)
+        self.hook_files = _places(settings, machine)
         self.user_homes = frozenset(map(paths.key, _spellings(machine.user_home, machine)))
         self.hosts = frozenset(host.lower().strip("[]") for host in machine.hosts)
 

@@ -1,7 +1,7 @@
 """The three styles of command-line options: POSIX, Windows switches, and PowerShell parameters."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from guard.engine.words import Glob, Quoted, flattened, has_wildcard, names
 
@@ -91,7 +91,7 @@ class Switches(Options):
                 self.given.update({"/" + switch: [""] for switch in value.lower().split("/")[1:]})
 
 
-@cache
+@lru_cache(maxsize=256)
 def _parameter_table(valued: str, switches: str) -> dict[str, tuple[str, bool]]:
     """Every way to spell each parameter. An ambiguous start goes to the one that is listed first."""
     table: dict[str, tuple[str, bool]] = {}

@@ -14,7 +14,7 @@ _LONGEST_GLOB = 200
 TIDY = re.compile(r"/?(?:[\w+@=,-][\w+@=,.-]{0,200}+(?:/(?!$)|$)){1,16}", re.ASCII)
 _DRIVE = re.compile(r"/?([A-Za-z]):(?=/|$)|//[?.]/([A-Za-z]):(?=/)|//(?:localhost|127\.0\.0\.1)/([A-Za-z])\$")
 _WINDOWS_START = re.compile(r"[A-Za-z]:(?:[\\/]|$)|/[A-Za-z]:|\\\\")
-_MOUNTED_DRIVE = re.compile(r"/(?:(?:mnt|cygdrive)/([A-Za-z])|([c-hC-H]))(?=/|$)")
+_MOUNTED_DRIVE = re.compile(r"/(?:(?:mnt|cygdrive)/([a-z])|([c-h]))(?=/|$)", re.IGNORECASE | re.ASCII)
 _POSIX_TOP = names("bin boot cygdrive dev etc home lib mnt opt proc root sbin srv tmp usr var")
 _SHORT_NAMES = {
     "progra~1": "program files",

@@ -24,7 +24,8 @@ def selected_by(word: str, scope: Scope, otherwise: Selector) -> tuple[Selector,
 def narrowed(call: Call, patterns: list[str], negated: bool = False) -> Flow:
     """The call's input after a filter that keeps the lines that match one of the regular expressions."""
     flow = changed(call.stdin)
-    if flow.processes is None:
+    user = call.scope.lookup("USER")
+    if flow.processes is None or (not negated and any(pattern.strip("^ ") == user for pattern in patterns)):
         return flow
     test = Selector(By.LINE_PATTERN, tuple(patterns), negated) if patterns else SOME_OTHER
     ports = tuple(port for pattern in patterns for port in re.findall(r"\d{2,5}", pattern[:200]))

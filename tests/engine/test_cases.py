@@ -9,7 +9,8 @@ from guard.engine.dangers.packs import REASONS
 from guard.engine.defaults import PACK_NAMES
 from tests.engine.support import ALL_PACKS, HERE, LINUX, POLICY, is_right, judge, read_cases, shared_cases
 
-PACK_CASES = list(read_cases(HERE / "cases" / "packs.txt"))
+PACK_FILE = HERE / "cases" / "packs.txt"
+PACK_CASES = list(read_cases(PACK_FILE))
 
 
 def wrong(cases, policy):
@@ -29,7 +30,9 @@ def test_reference_case(case):
     assert "reason" not in case or case["reason"] in decision.reasons
 
 
-@pytest.mark.parametrize("path", sorted((HERE / "cases").glob("batch*.txt")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(set((HERE / "cases").glob("*.txt")) - {PACK_FILE}), ids=lambda path: path.stem
+)
 def test_dangers_and_their_ordinary_neighbours(path):
     assert wrong(read_cases(path), POLICY) == []
 

@@ -187,11 +187,22 @@ def test_write_roots_are_judged_after_links_are_followed(tmp_path):
     for folder in ("root", "outside/deep", "state"):
         (base / folder).mkdir(parents=True)
     try:
-        for link, target in {"root/out": "outside/deep", "root/own": "state", "door": "root"}.items():
+        for link, target in {
+            "root/out": "outside/deep",
+            "root/own": "state",
+            "door": "root",
+            ".cursor": "outside",
+        }.items():
             (base / link).symlink_to(base / target)
     except OSError:
         pytest.skip("this user may not make symbolic links")
-    machine = replace(LINUX, jmax_home=str(base / "state"), resolve=os.path.realpath, windows=os.name == "nt")
+    machine = replace(
+        LINUX,
+        user_home=str(base),
+        jmax_home=str(base / "state"),
+        resolve=os.path.realpath,
+        windows=os.name == "nt",
+    )
 
     def result(text, root="root"):
         return outcome(command(text, cwd=str(base / "root")), machine, write_roots=(str(base / root),))
@@ -200,6 +211,7 @@ def test_write_roots_are_judged_after_links_are_followed(tmp_path):
     assert result("touch out/a") == result("rm out/a") == result("cp a out") == ["fuera_de_carpetas"]
     assert os.name == "nt" or result("touch out/../a") == ["fuera_de_carpetas"]
     assert result("rm out") == result("rm own") == "ask"
+    assert result("touch ../outside/hooks.json") == ["borrar_lo_suyo"]
     assert result("touch own/a") == result("cat own/secrets.env") == ["borrar_lo_suyo"]
 
 

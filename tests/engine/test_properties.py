@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from guard.engine import Action, ControlMode, Exemptions, Policy, ToolKind, decide
 from guard.engine.catalog import PROGRAMS
 from guard.engine.regex import may_match
+from guard.engine.words import names
 from tests.engine.support import ALL_PACKS, HERE, LINUX, PROJECT, command, judge, read_cases
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -211,55 +212,12 @@ def test_any_string_gets_a_decision(text, shell, cwd):
     assert did_not_fail(decide(Action("shell", {"command": text}, shell, cwd), Policy(), LINUX, False))
 
 
-ARGUMENTS = [
-    *[
-        "-",
-        "--",
-        "-c",
-        "-e",
-        "-f",
-        "-i",
-        "-m",
-        "-n",
-        "-o",
-        "-r",
-        "-x",
-        "-C",
-        "-X",
-        "/c",
-        "/s",
-        "/f",
-        "/?",
-        "run",
-        "exec",
-        "delete",
-        "stop",
-        "user",
-        "where",
-        "call",
-        ".",
-        "..",
-        "~",
-        "/",
-        "*",
-        "{}",
-        ";",
-        "a",
-        "a=b",
-        "a:b",
-        "$a",
-        "$(a)",
-        "/dev/sda",
-        "HKLM:\\System",
-        "1",
-        "-1",
-        "-Path",
-        "-Name",
-        "-Recurse",
-    ],
-    "''",
-    "'a b'",
-]
+ARGUMENTS = sorted(
+    names(
+        """- -- -c -e -f -i -m -n -o -r -x -C -X /c /s /f /? run exec delete stop user where call . .. ~ / *
+        {} ; a a=b a:b $a $(a) /dev/sda HKLM:/System 1 -1 ² -Path -Name -Recurse '' 'a,b'"""
+    )
+)
 
 
 def test_every_known_program_takes_any_arguments():

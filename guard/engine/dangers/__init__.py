@@ -42,7 +42,7 @@ def collect(tool: str, context: Context, findings: list[Finding]) -> None:
     for broken in context.lookup.tool_rules.matches(tool) if has_rules else ():
         _add(owner.broken(broken), tool, seen, findings)
     for step in context.reading.steps:
-        if has_rules and step.typed:
+        if has_rules and step.name:
             context.reading.spend(len(step.args))
             for broken in context.lookup.command_rules.matches(step):
                 _add(owner.broken(broken), step.excerpt, seen, findings)

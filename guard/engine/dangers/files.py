@@ -27,6 +27,7 @@ _NOT_SYSTEM = paths.Places(
 # These themselves, or all that is in them.
 _SYSTEM_TOPS = names("/var /var/lib /opt /run /private /applications /home /users c:/users c:/programdata")
 _HOME = re.compile(r"/root|/var/root|(?:/home|/users|[a-z]:/users)/[^/]+")
+_HAS_EXTENSION = re.compile(r"\.\w{1,3}$")
 _DRIVE = re.compile(r"/|[a-z]:/|/volumes/[^/]+|/run/media/[^/]+/[^/]+")
 _EVERYTHING = re.compile(r"(?:/(?:\*+|\*\.\*|\.\*|\.\[[!^]\.\]\*|\.\?+\*))+$")
 _BOOT_FILES = paths.Places(
@@ -44,7 +45,8 @@ _BOOT_PROGRAMS = re.compile(
     r"|c:/windows/system32/(?:drivers/)?[^/]+\.(?:exe|dll|sys|efi)"
 )
 _DISK = re.compile(
-    r"/dev/(?:(?:[shv]d|xvd)(?:[a-z*?\[]|[^\x00-\x7f])|nvme|mmcblk|r?disk|md[\d/]|dm-|mapper/|a?da\d|mtd|nbd|root$"
+    r"/dev/(?:[^\x00-\x7f]|(?:[shv]d|xvd)(?:[a-z*?\[]|[^\x00-\x7f])"
+    r"|nvme|mmcblk|r?disk|md[\d/]|dm-|mapper/|a?da\d|mtd|nbd|root$"
     r"|(?!shm/|fd/|pts/|tcp/|udp/|input/|snd/|bus/|mqueue/|usb/|serial/)[\w-]+/)|//[.?]/(?:physicaldrive|[a-z]:$|harddisk|volume\{)"
 )
 
@@ -58,7 +60,8 @@ def _system_part(path: str, file: File, context: Context) -> str | None:
     if not file.partial and not _NOT_SYSTEM.holding(on_c):
         if _DRIVE.fullmatch(folder):
             return "drive"
-        if _HOME.fullmatch(folder) or folder in context.machine.index.user_homes:
+        plain_file = not file.recursive and not everything and _HAS_EXTENSION.search(folder[-5:])
+        if (_HOME.fullmatch(folder) and not plain_file) or folder in context.machine.index.user_homes:
             return "home"
         if folder in _SYSTEM_TOPS:
             return ""

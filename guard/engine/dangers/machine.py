@@ -14,8 +14,8 @@ _ALWAYS = {
     Does.UNREADABLE: "no_analizable",
 }
 _SYSTEM_HIVE = re.compile(r"(?:^|[\\/:])(?:hklm|hkey_local_machine):?[\\/]+system(?:[\\/]|$)", re.IGNORECASE)
-# Undefined and Default only take a setting away.
-_TIGHT_POLICIES = ("restricted", "allsigned", "undefined", "default")
+# Undefined and Default can both come out as RemoteSigned.
+_TIGHT_POLICIES = ("restricted", "allsigned")
 
 
 def _always(effect: Effect, step: Step, context: Context) -> Hit:

@@ -4,23 +4,17 @@ import re
 
 from guard.engine import paths
 from guard.engine.dangers.context import Context, Hit, Rules, keys
+from guard.engine.defaults import HOOK_FILES
 from guard.engine.effects import MAYBE, REMOVALS, WRITES, Does, Effect, File, Step
 from guard.engine.locations import real_path
-from guard.engine.words import names
 
 _REASON = "borrar_lo_suyo"
 
-# A client's folder, at any level, and the files in it that register or switch off hooks.
-_HOOK_FILES = {
-    ".claude": names("settings.json settings.local.json"),
-    ".codex": names("hooks.json config.toml requirements.toml"),
-    ".gemini": names("settings.json trustedfolders.json policies"),
-    ".cursor": names("hooks.json"),
-}
 _MANAGED_SETTINGS = re.compile(
     r"(?:/etc|/library/application support|[a-z]:/programdata|[a-z]:/program files)/(?:openai/)?"
     r"(?:claude-?code|codex|gemini-?cli|cursor)(?:$|/(?:managed[^/]*|[^/]+\.(?:json|toml))(?:/|$))"
 )
+_STARTS_JMAX = re.compile(r"/(?:systemd/(?:user|system)|launch(?:agents|daemons))/(?:\w+\.)*jmax\.[^/]*$")
 _MAY_BE_SECRET = re.compile(r"secrets\.env|\.sqlite|\.db$|\.key$|token")
 _NOT_SECRET = (".log", ".lock", ".pid", ".md", "/server.json")
 _ADDRESS = re.compile(
@@ -39,13 +33,13 @@ def _is_hook_file(path: str, file: File, whole_folder: bool) -> bool:
     *folders, name = path.split("/")
     matches = paths.part_matches if file.wildcard else str.__eq__
     # `.*` is aimed at no client in particular.
-    if whole_folder and name[1:2].isalpha() and any(matches(name, client) for client in _HOOK_FILES):
+    if whole_folder and name[1:2].isalpha() and any(matches(name, client) for client in HOOK_FILES):
         return not file.named or any(
             paths.glob_matches(file.named, hook) for hook in ("settings.json", "hooks.json")
         )
     if folders[-2:] == [".gemini", "policies"]:
         return True
-    return any(matches(name, hook) for hook in _HOOK_FILES.get("".join(folders[-1:]), ()))
+    return any(matches(name, hook) for hook in HOOK_FILES.get("".join(folders[-1:]), ()))
 
 
 def _changes(effect: Effect, step: Step, context: Context) -> Hit | None:
@@ -60,8 +54,10 @@ def _changes(effect: Effect, step: Step, context: Context) -> Hit | None:
         whole_folder = (
             removes or effect.does is Does.SET_PERMISSIONS or (file.recursive and effect.variant != MAYBE)
         )
-        if _is_hook_file(path, file, whole_folder):
+        if _is_hook_file(path, file, whole_folder) or context.machine.index.hook_files.holding(path):
             return Hit(_REASON, file.path, "hooks")
+        if "jmax" in path and _STARTS_JMAX.search(path):
+            return Hit(_REASON, file.path, "change")
     name = file.named if file.partial else paths.last_part(file.path)
     if effect.does is Does.DELETE and name.lower() in context.lookup.own_names:
         return Hit(_REASON, f"{file.path}/…/{name}" if file.partial else file.path, "name")

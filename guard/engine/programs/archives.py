@@ -22,7 +22,7 @@ def tar(call: Call) -> None:
         call.touch(Does.REPLACE, members)
     elif options.has("-c -r -u --create --append --update"):
         call.touch(Does.REPLACE, [name for name in options.values("-f --file") if name != "-"])
-        call.touch(Does.DELETE if options.has("--remove-files") else Does.READ, members, recursive=True)
+        call.touch(Does.MOVE_AWAY if options.has("--remove-files") else Does.READ, members, recursive=True)
     for command in options.values("--to-command"):
         call.run_shell(command)
 
@@ -32,7 +32,7 @@ def zip_files(call: Call) -> None:
     args = call.args[: call.args.index("-x")] if "-x" in call.args else call.args
     options = Options(args, "-P -b -n -t")
     call.touch(Does.EDIT, options.operands[:1])
-    does = Does.DELETE if options.has("-m --move") else Does.READ
+    does = Does.MOVE_AWAY if options.has("-m --move") else Does.READ
     call.touch(does, options.operands[1:], recursive=options.has("-r -R"))
 
 
@@ -50,7 +50,7 @@ def seven_zip(call: Call) -> None:
         call.touch_within(Does.EDIT, next((arg[2:] for arg in call.args if arg.startswith("-o")), "."))
     elif operands[:1] in (["a"], ["u"]):
         call.touch(Does.EDIT, operands[1:2])
-        call.touch(Does.DELETE if "-sdel" in call.args else Does.READ, operands[2:], recursive=True)
+        call.touch(Does.MOVE_AWAY if "-sdel" in call.args else Does.READ, operands[2:], recursive=True)
 
 
 @program("gzip gunzip bzip2 bunzip2 xz unxz pigz compress")

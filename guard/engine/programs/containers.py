@@ -17,6 +17,7 @@ _RUN_VALUES = """-e -v -p -u -w -m -h -l -c -a --env --env-file --volume --volum
 _KUBECTL_VALUES = (
     "-n -c -l -f -o -k --namespace --context --kubeconfig --container --selector --filename --grace-period"
 )
+_STARTS_A_SHELL = names("ubuntu debian alpine busybox fedora centos archlinux rockylinux")
 _HOLDS_DATA = names(
     """ns namespace namespaces pv persistentvolume persistentvolumes pvc persistentvolumeclaim
     persistentvolumeclaims"""
@@ -37,6 +38,8 @@ def _run_container(call: Call, args: list[str], composed: bool) -> Flow:
     call.touch(Does.READ, mounted, recursive=True, variant=MAYBE)
     words = options.values("--entrypoint") + options.operands[1:]
     attached = (composed or options.has("-i --interactive")) and not options.has("-d --detach")
+    if not words and options.operand(0).partition(":")[0] in _STARTS_A_SHELL:
+        words = ["sh"]
     return _run_inside(call, words[words[:1] == ["--"] :], attached)
 
 

@@ -53,7 +53,7 @@ def format_device(call: Call) -> None:
     if not options.has(looks) or (
         options.has("-n") and re.search(r"fat|dos", f"{call.typed} {options.value('-t')}")
     ):
-        _format(call, options.operands)
+        _format(call, options.operands or (["/dev/sda"] if call.name == "cfdisk" else []))
 
 
 @program("wipefs")
@@ -134,6 +134,12 @@ def format_drive(call: Call) -> None:
     drive = Switches(call.args).operand(0)
     if re.match(r"[A-Za-z]:\\?$|\\\\\?\\", drive) or (has_hole(drive) and call.dialect != "bash"):
         call.note(Does.FORMAT_DISK, drive)
+
+
+@program("bcdedit")
+def boot_entries(call: Call) -> None:
+    if Switches(call.args, dashes=True).has("/delete /import"):
+        call.touch(Does.REPLACE, ("C:/Boot/BCD",))
 
 
 @program("mbr2gpt")

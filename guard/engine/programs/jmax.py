@@ -4,6 +4,7 @@ from guard.engine import paths
 from guard.engine.call import Call
 from guard.engine.catalog import program
 from guard.engine.effects import Does, Effect
+from guard.engine.environment import well_known
 from guard.engine.options import Options
 from guard.engine.programs.databases import framework_task
 from guard.engine.words import OPAQUE, Flow, names
@@ -67,6 +68,9 @@ def django(call: Call) -> None:
 
 @program("claude codex gemini")
 def agent(call: Call) -> None:
+    for name in ("JMAX_URL", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
+        if call.scope.lookup(name) != well_known(name, call.scope.reading.machine, call.scope.start):
+            call.note(Does.SKIP_HOOKS, f"{name}=… {call.name}")
     for position, arg in enumerate(call.args):
         setting = "".join(arg.lower().split())
         switched_off = arg == "hooks" and call.args[position - 1] in ("--disable", "disable")

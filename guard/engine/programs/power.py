@@ -18,10 +18,9 @@ _BUS_METHODS = {
 @program("shutdown psshutdown psshutdown64")
 def shutdown(call: Call) -> None:
     given = {arg.lower().lstrip("-/") for arg in call.args if arg[:1] in "-/"}
-    windows = call.dialect != "bash" or not given.isdisjoint({"s", "t", "f"}) or "/" in "".join(call.args)[:1]
-    # `-c` cancels on Linux, and gives a comment on Windows.
-    cancels = "a" in given or "show" in given or (not windows and not given.isdisjoint({"c", "k"}))
-    if cancels or given == {"c"} or (windows and not call.args):
+    # `-c` cancels on Linux, but beside an action it gives a comment on Windows.
+    cancels = given & names("a c show") and not given & names("r s h p g l sg reboot poweroff halt")
+    if cancels or "k" in given or (call.dialect != "bash" and not call.args):
         return
     variant = "logoff" if "l" in given else "sleep" if call.dialect != "bash" and given == {"h"} else ""
     call.note(Does.POWER_OFF, variant=variant)
@@ -33,7 +32,10 @@ def power_off(call: Call) -> None:
         call.note(Does.POWER_OFF)
 
 
-@program("logoff rwinsta gnome-session-quit xfce4-session-logout invoke-rduserlogoff")
+@program(
+    """logoff rwinsta invoke-rduserlogoff gnome-session-quit cinnamon-session-quit xfce4-session-logout
+    lxqt-leave lxsession-logout"""
+)
 def log_off(call: Call) -> None:
     powers_off = not names("--power-off --reboot --halt").isdisjoint(call.args)
     call.note(Does.POWER_OFF, variant="" if powers_off else "logoff")

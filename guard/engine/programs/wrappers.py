@@ -54,7 +54,7 @@ _WRAPPERS = {
     "strace": _Wrapper("-e -o -p -s -u -E -P"),
     "ltrace": _Wrapper("-e -o -p -s -u"),
     "xvfb-run": _Wrapper("-n -s -e -f --server-args"),
-    "firejail": _Wrapper(opens_shell=True),
+    "firejail": _PLAIN,
     "flock": _Wrapper("-w -E --timeout", skips=1, shell="-c --command"),
     "chroot": _Wrapper(skips=1, opens_shell=True),
     "gosu": _Wrapper(skips=1),

@@ -31,7 +31,7 @@ def shell(call: Call, values: list[str]) -> Flow:
 def spawn(call: Call, values: list[str]) -> Flow:
     """A program and its arguments."""
     words = flattened(values)
-    while words and words[-1] == UNKNOWN:
+    while words and words[-1] == UNKNOWN and len(words) > 1:
         words.pop()
     if len(words) == 1:
         return shell(call, words)

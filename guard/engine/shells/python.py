@@ -31,7 +31,7 @@ def read(text: str, scope: Scope, stdin: Flow | None) -> Flow:
     # Every call that matters has one of these words. Outside ASCII, Python accepts other spellings of them.
     if text.isascii() and not any(_words_that_matter(text, scope)):
         return OPAQUE
-    walker = _Walker(scope)
+    walker = _Walker(scope, stdin or OPAQUE)
     start = 0
     while start < len(text):
         tree, end = _parse_piece(text, start, scope)
@@ -66,8 +66,9 @@ def _parse_piece(text: str, start: int, scope: Scope) -> tuple[ast.Module | None
 
 
 class _Walker:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, stdin: Flow) -> None:
         self._scope = scope
+        self._stdin = stdin
         self._reading = scope.reading
         self._imported: dict[str, str] = {}
         self._star_imports: list[str] = []
@@ -212,6 +213,8 @@ class _Walker:
         name = self._dotted(node.func)
         if (computed := python_library.computed(self._scope, name, method, owner, values)) is not None:
             return computed
+        if name == "sys.stdin.read":
+            return self._reading.value(self._stdin)
         if name == "map" and len(values) == 2:
             name, values = self._dotted(node.args[0]), [self._each(values[1])]
         operation = python_library.FUNCTIONS.get(name)

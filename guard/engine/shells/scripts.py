@@ -16,6 +16,8 @@ _STRING = r"""'(?:[^'\\]++|\\.)*'?|"(?:[^"\\]++|\\.)*"?|`(?:[^`\\]++|\\.)*`?"""
 _SLASH_TOKENS = re.compile(rf"//[^\n]*+|/\*.*?(?:\*/|\Z)|({_STRING}|[$\w]++|\S|\n)", re.DOTALL)
 _HASH_TOKENS = re.compile(rf"#[^\n]*+|(\"\"\".*?(?:\"\"\"|\Z)|{_STRING}|[$\w]++|\S|\n)", re.DOTALL)
 _INTERPOLATION = re.compile(r"[$#]\{[^}]{0,200}\}|\$\w+")
+# The value of options that ask for it.
+_RECURSIVE = "{recursive}"
 _LISTS = names("readdirSync readdir glob globSync Dir scandir opendir find children")
 _FETCHES = names("fetch urlopen LWP")
 
@@ -29,7 +31,7 @@ class Language(NamedTuple):
 
 
 def _remove(call: Call, values: list[str]) -> None:
-    call.touch(Does.DELETE, values[:1], recursive="recursive" in call.args and "false" not in call.args[:12])
+    call.touch(Does.DELETE, values[:1], recursive=_RECURSIVE in values[1:])
 
 
 def _delete_all(call: Call, values: list[str]) -> None:
@@ -154,7 +156,7 @@ def read_as(name: str, text: str, scope: Scope) -> Flow:
         scope.reading.tick()
         following = tokens[position + 1 : position + 3]
         # A function may be named by a string: `require("rimraf")`, `array_map("unlink", …)`.
-        named = token[0] in "'\"" and tokens[position - 2] in ("require", "array_map")
+        named = token[0] in "'\"" and position > 1 and tokens[position - 2] in ("require", "array_map")
         token = token[1:-1] if named and token[1:-1] in language.calls else token
         if token[0] == "`" and (language.backticks_run or tokens[position - 1] == "$"):
             library.shell(Call(scope, token, stdin=OPAQUE), [_string(token)])
@@ -176,7 +178,7 @@ def _call(name: str, language: Language, window: list[str], scope: Scope, unknow
     elif window[:1] in (["="], ["."], [":"]) or (not language.backticks_run and window[:1] != [")"]):
         return
     values = _arguments(window, scope, unknown) or [unknown]
-    step = Call(scope, f"{name}({', '.join(value[:200] for value in values[:4])})", args=window, stdin=OPAQUE)
+    step = Call(scope, f"{name}({', '.join(value[:200] for value in values[:4])})", stdin=OPAQUE)
     step.name = name
     language.calls[name](step, [*values, UNKNOWN])
 
@@ -208,6 +210,9 @@ def _arguments(tokens: list[str], scope: Scope, unknown: str) -> list[str]:
 
 
 def _value(tokens: list[str], scope: Scope, unknown: str) -> str:
+    if tokens[0] in ("{", "recursive"):
+        after = tokens[tokens.index("recursive") :][:3] if "recursive" in tokens else ["false"]
+        return UNKNOWN if "false" in after or "FALSE" in after else _RECURSIVE
     if tokens[0] == "[":
         return Many(_arguments(tokens[1:], scope, unknown))
     if "join" in tokens[:7] and "(" in tokens[tokens.index("join") :]:
@@ -224,7 +229,7 @@ def _value(tokens: list[str], scope: Scope, unknown: str) -> str:
             pieces.append(token)
         elif token[0] not in "+.(){}[]" and pieces[-1:] != [unknown]:
             pieces.append(scope.lookup("script:" + token) or unknown)
-    return UNKNOWN if tokens[0] == "{" else "".join(pieces) or unknown
+    return "".join(pieces) or unknown
 
 
 _APPLESCRIPT_STRING = re.compile(r'(do (?:shell )?script\s+)?"((?:[^"\\]++|\\.)*)"?', re.DOTALL)

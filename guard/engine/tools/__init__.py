@@ -9,7 +9,7 @@ from guard.engine.call import Call
 from guard.engine.effects import DRY_RUN, MAYBE, Does
 from guard.engine.reading import MOST_COMMAND_BYTES, Reading
 from guard.engine.scope import Scope
-from guard.engine.tools import commands, files, system
+from guard.engine.tools import code, commands, files, system
 from guard.engine.tools.fields import Fields, Role
 from guard.engine.tools.intent import Intent, intent_of
 from guard.engine.tools.vocabulary import VERBS, Verb, words_of
@@ -90,8 +90,9 @@ class _Walk:
         )
         if not step.effects and not states_intent:
             scope.reading.steps.pop()
-        self.ran_command |= commands.read_commands(fields, intent, scope, self.action.shell)
-        self.ran_code |= commands.read_code(fields, intent, scope)
+        ran_script, ran_code = code.read(fields, intent, scope, self.action.shell)
+        self.ran_command |= commands.read(fields, intent, scope, self.action.shell) or ran_script
+        self.ran_code |= ran_code
 
 
 def _with_actions(fields: Fields, intent: Intent) -> Intent:

@@ -1,4 +1,4 @@
-"""The console commands and the code that a tool's arguments carry."""
+"""The console commands that a tool's arguments carry."""
 
 import re
 
@@ -16,33 +16,22 @@ from guard.engine.tools.vocabulary import Verb
 from guard.engine.variables import note_assignment
 from guard.engine.words import UNKNOWN, names, without_holes
 
-_SHELLS = {
+SHELLS = {
     **dict.fromkeys(names("bash sh zsh shell fish"), "bash"),
     **dict.fromkeys(names("powershell pwsh ps1"), "powershell"),
     **dict.fromkeys(names("cmd bat batch"), "cmd"),
 }
-_LANGUAGES = {
-    **dict.fromkeys(names("python python3 py ipython jupyter notebook"), "python"),
-    **dict.fromkeys(names("javascript js node nodejs typescript ts deno"), "javascript"),
-    **dict.fromkeys(names("applescript osascript"), "applescript"),
-    **{name: name for name in ("ruby", "perl", "php")},
-}
-_LOOKS_LIKE_POWERSHELL = re.compile(
+LOOKS_LIKE_POWERSHELL = re.compile(
     r"(?im)(?:^|[;|({=]) {0,16}(?:get|set|new|remove|start|stop|restart|invoke|clear|move|copy|rename"
     r"|out|write|select|test|add)-[a-z]+\b|\$env:|^ {0,16}\[[\w.]{1,64}\]::|@['\"]$"
 )
 _LOOKS_LIKE_WINDOWS = re.compile(r"(?i)\b[a-z]:\\|%[a-z]\w+%|\bhk(?:lm|cu|ey_)")
-_LOOKS_LIKE_PYTHON = re.compile(r"(?m)^(?:import [\w.]+(?:$|[;,]| as )|from [\w.]+ import |def \w+\()")
-_LOOKS_LIKE_JAVASCRIPT = re.compile(
-    r"(?m)^(?:(?:export )?const \w+ =|import .{1,200} from ['\"]|await \w|require\()"
-)
-_NOTEBOOK_SHELL = re.compile(r"(?m)^[ \t]*(?:!|%(?:sx|system) |%(?=rm|mv|pip))(.+)")
-_SNIFFED = 20_000
+SNIFFED = 20_000
 _THIS_MACHINE = names("localhost 127.0.0.1 ::1 local")
-_STUDIES_CODE = names(
-    "review analyze analyse check lint validate parse translate summarize revisar analizar validar"
-)
 _TAKES_TYPING = known.CONSOLES | names("process repl pty")
+
+# A line for a shell, or a list of words.
+Command = str | list[str]
 
 
 def names_an_action(fields: Fields, intent: Intent) -> bool:
@@ -76,37 +65,38 @@ def scope_for(fields: Fields, intent: Intent, scope: Scope) -> Scope:
     return scope
 
 
-def _stated(fields: Fields, table: dict[str, str]) -> str | None:
+def stated(fields: Fields, table: dict[str, str], also: str | None = None) -> list[str]:
+    """The languages of the table that the arguments name. A tool may ignore them, so they hide no other."""
     given = (
         paths.last_part(text[:200]).lower().removesuffix(".exe") for text in fields.strings(Role.LANGUAGE)
     )
-    return next((table[word] for word in given if word in table), None)
+    return [language for language in dict.fromkeys((also, *map(table.get, given))) if language]
 
 
 def _dialects(text: str, intent: Intent, scope: Scope) -> list[str]:
     if intent.about(names("powershell pwsh")):
         return ["powershell"]
     windows = scope.start[1:2] == ":" if paths.is_known(scope.start) else scope.reading.machine.windows
-    sample = text[:_SNIFFED]
+    sample = text[:SNIFFED]
     if intent.about(names("bash zsh sh")):
         # On Windows, a tool called Bash may be Git Bash or PowerShell.
         return ["bash", "powershell"] if windows and "<<" not in sample else ["bash"]
-    if _LOOKS_LIKE_POWERSHELL.search(sample) and (windows or "<<" not in sample):
+    if LOOKS_LIKE_POWERSHELL.search(sample) and (windows or "<<" not in sample):
         return ["powershell"] if windows else ["bash", "powershell"]
     if windows:
         return ["powershell", "cmd"]
     return ["bash", "cmd"] if "\n" not in sample and _LOOKS_LIKE_WINDOWS.search(sample) else ["bash"]
 
 
-def _check_length(text: str) -> None:
+def check_length(text: str) -> None:
     if len(text) > MOST_COMMAND_BYTES // 4 and len(text.encode(errors="replace")) > MOST_COMMAND_BYTES:
         raise PastLimit("command")
 
 
-def read_line(text: str, intent: Intent, scope: Scope, stated: list[str]) -> None:
+def read_line(text: str, intent: Intent, scope: Scope, shells: list[str]) -> None:
     """In the stated dialects or, with none, in each one that is possible."""
-    _check_length(text)
-    dialects = stated or _dialects(text, intent, scope)
+    check_length(text)
+    dialects = shells or _dialects(text, intent, scope)
     reading = scope.reading
     first = len(reading.steps)
     for dialect in dialects:
@@ -124,124 +114,56 @@ def read_line(text: str, intent: Intent, scope: Scope, stated: list[str]) -> Non
 
 
 def _read_argv(words: list[str], dialects: list[str], scope: Scope) -> None:
-    _check_length(" ".join(words))
+    check_length(" ".join(words))
     for dialect in dialects:
         run(scope.child(dialect), with_wildcards(words), None, excerpt_of(words))
 
 
-def _carried(fields: Fields, intent: Intent) -> list[str | list[str]]:
-    """Each command, as a line or as a list of words."""
-    found: list[str | list[str]] = []
+def _with_arguments(value: object, arguments: object, fields: Fields) -> list[Command]:
+    words, extra = fields.strings_in(value), fields.strings_in(arguments)
+    if not words:
+        return []
+    is_a_program = " " not in words[0] or paths.is_windows(words[0])
+    if isinstance(value, list):
+        return [words + extra] if is_a_program else [*words]
+    if not extra:
+        return [words[0]]
+    if not isinstance(arguments, list):
+        return [f"{words[0]} {extra[0]}"]
+    return [words + extra] if is_a_program else [f"{words[0]} {posix_line(extra)}"]
+
+
+def _carried(fields: Fields, intent: Intent) -> list[Command]:
     runs = intent.is_console or Verb.EXECUTE in intent.verbs
-    arguments = fields.values(Role.ARGUMENTS)
-    extra = fields.strings_in(arguments[0]) if arguments else []
+    arguments = next((value for value in fields.values(Role.ARGUMENTS) if not isinstance(value, dict)), None)
     programs = fields.values(Role.COMMAND)
     if not programs and (runs or not intent.verbs):
-        programs = fields.values(Role.PROGRAM) or (fields.values(Role.PATH) if runs and extra else [])
-    for value in programs:
-        words = fields.strings_in(value)
-        if isinstance(value, list):
-            found += (
-                [*words] if words and " " in words[0] and not paths.is_windows(words[0]) else [words + extra]
-            )
-        elif (
-            words
-            and extra
-            and isinstance(arguments[0], list)
-            and (" " not in words[0] or paths.is_windows(words[0]))
-        ):
-            found.append(words + extra)
-        elif words:
-            tail = posix_line(extra) if extra and isinstance(arguments[0], list) else " ".join(extra)
-            found.append(f"{words[0]} {tail}" if tail else words[0])
-    for value in fields.values(Role.COMMANDS):
-        found += fields.strings_in(value)
-        found += (
-            [fields.strings_in(item) for item in value if isinstance(item, list)]
-            if isinstance(value, list)
-            else []
+        programs = fields.values(Role.PROGRAM) or (
+            fields.values(Role.PATH) if runs and arguments is not None else []
         )
-    if not found and runs and not intent.about(known.DATABASES) and extra and not extra[0].startswith("{"):
-        found.append(extra if isinstance(arguments[0], list) else extra[0])
+        programs += fields.values(Role.MAYBE_COMMAND)
+    found = [command for value in programs for command in _with_arguments(value, arguments, fields)]
+    for value in fields.values(Role.COMMANDS):
+        for item in value if isinstance(value, list) else [value]:
+            found += _with_arguments(item, None, fields)
+    if found or intent.about(known.DATABASES):
+        return found
+    if runs and arguments and not (isinstance(arguments, str) and arguments[0] == "{"):
+        return _with_arguments(arguments, None, fields)
     if intent.about(_TAKES_TYPING) and intent.verbs != {Verb.READ} and not intent.about(known.FILES):
-        found += fields.strings(Role.TYPED) if not found else []
-    if not found and intent.is_console and not {Role.SCRIPT, Role.CODE} & fields.by_role.keys():
+        found += fields.strings(Role.TYPED)
+    if not found and intent.is_console and fields.by_role.keys().isdisjoint((Role.SCRIPT, Role.CODE)):
         found += fields.strings(Role.OTHER, Role.QUERY)
     return found
 
 
-def _language(text: str, fields: Fields, intent: Intent) -> str | None:
-    named = (_LANGUAGES[word] for word in intent.words if word in _LANGUAGES)
-    if language := _stated(fields, _LANGUAGES) or next(named, None):
-        return language
-    if intent.is_console or _stated(fields, _SHELLS):
-        return None
-    sample = text[:_SNIFFED]
-    return (
-        "python"
-        if _LOOKS_LIKE_PYTHON.search(sample)
-        else "javascript"
-        if _LOOKS_LIKE_JAVASCRIPT.search(sample)
-        else None
-    )
-
-
-def _programs(fields: Fields, intent: Intent) -> list[str]:
-    """Scripts and code, unless the tool only stores or shows them."""
-    if Verb.EXECUTE not in intent.verbs and (intent.verbs or intent.about(_STUDIES_CODE)):
-        return []
-    texts = fields.strings(Role.SCRIPT, Role.CODE)
-    if not texts and not _LANGUAGES.keys().isdisjoint(intent.words):
-        texts = fields.strings(Role.SOURCE, Role.TYPED)
-    return texts
-
-
-def read_commands(fields: Fields, intent: Intent, scope: Scope, shell: str | None) -> bool:
+def read(fields: Fields, intent: Intent, scope: Scope, shell: str | None) -> bool:
+    """Whether there was any command."""
     carried = _carried(fields, intent)
-    if Role.SCRIPT in fields.by_role or Role.CODE in fields.by_role:
-        carried += [text for text in _programs(fields, intent) if _is_for_a_shell(text, fields, intent)]
-    stated = [dialect for dialect in dict.fromkeys((shell, _stated(fields, _SHELLS))) if dialect]
+    shells = stated(fields, SHELLS, shell) if carried else []
     for command in carried:
         if isinstance(command, str):
-            read_line(command, intent, scope, stated)
-        elif command:
-            _read_argv(command, stated or _dialects("", intent, scope), scope)
+            read_line(command, intent, scope, shells)
+        else:
+            _read_argv(command, shells or _dialects("", intent, scope), scope)
     return bool(carried)
-
-
-def _is_for_a_shell(text: str, fields: Fields, intent: Intent) -> bool:
-    if _language(text, fields, intent) or intent.about(known.BROWSERS | known.DATABASES):
-        return False
-    if intent.is_console or _stated(fields, _SHELLS):
-        return True
-    # A `code` may as well be a postcode or a voucher.
-    return Role.LANGUAGE not in fields.by_role and (
-        Role.SCRIPT in fields.by_role or Verb.EXECUTE in intent.verbs
-    )
-
-
-def read_code(fields: Fields, intent: Intent, scope: Scope) -> bool:
-    ran = False
-    for text in _programs(fields, intent):
-        language = _language(text, fields, intent)
-        if language is None and intent.about(known.BROWSERS):
-            language = "javascript"
-        elif language is None and Verb.EXECUTE in intent.verbs and not intent.is_console:
-            language = None if _stated(fields, _SHELLS) else "python"
-        if language is not None:
-            ran = True
-            _check_length(text)
-            if language == "python":
-                text = _without_shell_lines(text, intent, scope)
-            scope.reading.readers[language](text, scope.child(language), None)
-    return ran
-
-
-def _without_shell_lines(text: str, intent: Intent, scope: Scope) -> str:
-    """A notebook's `!command` lines and `%%bash` cells go to the shell."""
-    if re.match(r"\s*%%(?:bash|sh)\b", text):
-        read_line(text.strip().partition("\n")[2], intent, scope, ["bash"])
-        return ""
-    for line in _NOTEBOOK_SHELL.findall(text):
-        read_line(line, intent, scope, ["bash"])
-    return _NOTEBOOK_SHELL.sub("", text)

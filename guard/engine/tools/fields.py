@@ -12,6 +12,7 @@ from guard.engine.words import names, without_holes
 
 class Role(Enum):
     COMMAND = auto()
+    MAYBE_COMMAND = auto()
     COMMANDS = auto()
     SCRIPT = auto()
     CODE = auto()
@@ -44,8 +45,8 @@ class Role(Enum):
 _ROLES = {
     word: role
     for role, listed in {
-        Role.COMMAND: """command cmd cmdline commandline comando orden exec run bash powershell sh argv
-            lineadecomandos""",
+        Role.COMMAND: "command cmd cmdline commandline comando argv lineadecomandos",
+        Role.MAYBE_COMMAND: "orden exec execute ejecutar run bash powershell sh",
         Role.COMMANDS: "commands cmds comandos ordenes",
         Role.SCRIPT: "script scripts scriptblock guion",
         Role.CODE: "code codigo snippet sourcecode expression python javascript js function",
