@@ -32,7 +32,7 @@ def systemctl(call: Call) -> None:
     verb, units = options.operand(0), options.operands[1:]
     if options.has("--dry-run") or options.value("--when") in ("cancel", "show"):
         return
-    if verb in ("start", "isolate", "restart"):
+    if verb in ("start", "isolate", "restart") or (verb == "enable" and options.has("--now")):
         targets = {
             unit.removesuffix(".target") for unit in units if verb == "isolate" or unit.endswith(".target")
         }

@@ -1,6 +1,7 @@
 """Follows a PowerShell script: works out its values and hands each command and method to the catalog."""
 
 import re
+from itertools import pairwise
 
 from guard.engine.call import run
 from guard.engine.catalog import program_name
@@ -116,7 +117,11 @@ def _command(command: Command, scope: Scope, stdin: Flow | None) -> Flow:
         run(scope, [function, *words[1:]], stdin, command.source)
     elif isinstance(function, Function) and scope.reading.may_replay():
         _call_function(function, words[1:], scope.child())
-    return run(scope, words, stdin, command.source)
+    flow = run(scope, words, stdin, command.source)
+    for flag, variable in pairwise(words):
+        if flag.lower() in ("-pv", "-pipelinevariable", "-ov", "-outvariable"):
+            values.assign(variable.lower(), scope.reading.hole(flow), scope)
+    return flow
 
 
 def _arguments(word: Node, scope: Scope, stdin: Flow | None) -> list[str]:

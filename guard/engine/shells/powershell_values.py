@@ -108,6 +108,8 @@ def property_of(owner: str, name: str, scope: Scope) -> str:
         return owner.entries.get(name, UNKNOWN)
     if owner.lower() == "[microsoft.win32.registry]" and name in _HIVES:
         return _HIVES[name] + ":"
+    if owner.lower() == "[environment]" and name in ("systemdirectory", "currentdirectory"):
+        return "C:/Windows/System32" if name == "systemdirectory" else scope.cwd
     if len(owner) == 1 and has_hole(owner):
         files = scope.reading.flow(owner).files
         if name in ("parent", "directory", "directoryname") and files and not files[0].listed:

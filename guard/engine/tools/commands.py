@@ -47,7 +47,9 @@ def scope_for(fields: Fields, intent: Intent, scope: Scope) -> Scope:
     """Where the tool works, if its arguments say so."""
     carries_command = Role.COMMAND in fields.by_role or Role.COMMANDS in fields.by_role
     hosts = [host for host in fields.strings(Role.HOST) if host and host.lower() not in _THIS_MACHINE]
-    if hosts and intent.about(names("ssh sftp remote remoto docker container contenedor pod kubectl")):
+    if intent.about(names("ftp sftp")) or (
+        hosts and intent.about(names("ssh remote remoto docker container contenedor pod kubectl"))
+    ):
         scope = scope.elsewhere()
     folders = fields.strings(Role.FOLDER)
     if carries_command and not folders and (intent.is_console or Verb.EXECUTE in intent.verbs):

@@ -59,10 +59,10 @@ VERBS = {word: verb for verb, listed in _VERBS.items() for word in listed.split(
 
 CONJUNCTIONS = names("and or then y o e")
 FILLERS = names(
-    """mcp bulk batch many multiple matching by tool tools the a an my this local remote now force forced do
-    please all safe immediately schedule scheduled delayed graceful hard soft request trigger perform initiate
-    manage manager management control action actions admin ops util utils v1 v2 el la los las de del al mi
-    ahora ya forzar forzado programar gestionar gestion administrar accion"""
+    """mcp todo todos bulk batch many multiple matching by tool tools the a an my this local remote now force
+    forced do please all safe immediately schedule scheduled delayed graceful hard soft request trigger
+    perform initiate manage manager management control action actions admin ops util utils v1 v2 el la los las
+    de del al mi ahora ya forzar forzado programar gestionar gestion administrar accion"""
 )
 CONSOLES = names(
     """shell bash sh zsh terminal console consola command commands comando comandos cmd powershell pwsh cli
@@ -99,7 +99,7 @@ BROWSERS = names(
 # Their paths are not this machine's files.
 WEB_SERVICES = names(
     """http https api rest request endpoint route webhook github gitlab s3 bucket gdrive dropbox notion
-    firebase firestore vault ftp sftp"""
+    firebase firestore vault"""
 )
 DATABASES = names(
     """sql db database postgres postgresql pg mysql mariadb sqlite mssql supabase bigquery snowflake query
