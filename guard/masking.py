@@ -1,8 +1,10 @@
 """Hides tokens, passwords and keys in a text, and nothing that tells what the action does."""
 
 import re
+from collections.abc import Callable
 
 MASK = "••••"
+_WINDOW, _LONGEST_MATCH = 16_384, 8_192
 
 # Anything masked below has one of these in it, and most commands have none.
 _HINT = re.compile(
@@ -66,12 +68,12 @@ _QUOTED = re.compile(r"""\\.|"(?:[^"\\]|\\.)*+"?|'[^']*+'?""", re.DOTALL)
 
 
 def mask(text: str) -> str:
-    if not _HINT.search(text.lower()):
+    if len(text) <= _WINDOW and not _HINT.search(text.lower()):
         return text
-    text = _PRIVATE_KEY.sub(rf"\1{MASK}", text)
-    text = _TOKEN_SHAPES.sub(lambda found: found[found.lastindex or 0] + MASK, text)
-    text = _URL_PASSWORD.sub(rf"\1{MASK}@", text)
-    text = _WEBHOOK.sub(rf"\1{MASK}", text)
+    text = _replace(_PRIVATE_KEY, lambda found: found[1] + MASK, text)
+    text = _replace(_TOKEN_SHAPES, lambda found: found[found.lastindex or 0] + MASK, text)
+    text = _replace(_URL_PASSWORD, lambda found: f"{found[1]}{MASK}@", text)
+    text = _replace(_WEBHOOK, lambda found: found[1] + MASK, text)
     for pattern in _NAMED_SECRETS:
         text = _mask_values(pattern, text)
     return text
@@ -79,13 +81,28 @@ def mask(text: str) -> str:
 
 def mask_arguments(lines: str) -> str:
     """For `name: value` lines, where a secret runs to the end of its value and needs no quotes."""
-    if not _HINT.search(lines.lower()):
-        return lines
-    return mask(
-        _SECRET_ARGUMENT.sub(
-            lambda found: found[0] if _tells_what_it_does(found[2]) else found[1] + MASK, lines
-        )
-    )
+
+    def masked(found: re.Match[str]) -> str:
+        return found[0] if _tells_what_it_does(found[2]) else found[1] + MASK
+
+    return mask(_replace(_SECRET_ARGUMENT, masked, lines))
+
+
+def _replace(pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], text: str) -> str:
+    """`pattern.sub`, a window at a time: no other thread runs while a regular expression searches."""
+    if len(text) <= _WINDOW:
+        return pattern.sub(replacement, text)
+    pieces, done = [], 0
+    for start in range(0, len(text), _WINDOW):
+        end = start + _WINDOW + _LONGEST_MATCH
+        if not _HINT.search(text[start:end].lower()):
+            continue
+        for found in pattern.finditer(text, max(start, done), end):
+            if found.start() >= start + _WINDOW:
+                break
+            pieces += [text[done : found.start()], replacement(found)]
+            done = found.end()
+    return "".join(pieces) + text[done:]
 
 
 def _mask_values(pattern: re.Pattern[str], text: str) -> str:
@@ -105,7 +122,7 @@ def _mask_values(pattern: re.Pattern[str], text: str) -> str:
             return found[0]
         return text[found.start() : start] + quote + MASK + quote
 
-    return pattern.sub(masked, text)
+    return _replace(pattern, masked, text)
 
 
 def _tells_what_it_does(value: str) -> bool:

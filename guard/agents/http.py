@@ -1,8 +1,10 @@
 """The little HTTP that the agents' API needs. Django's middleware would cost more than the decision."""
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -14,6 +16,7 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
 MAX_REQUEST_BYTES = 8 * 1024 * 1024
+PARSED_ON_THE_LOOP_BYTES = 100_000
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,8 @@ class Request:
                 break
         self.size = len(body)
         try:
-            return json.loads(body, object_pairs_hook=without_repeated_keys)
+            parse = partial(json.loads, body, object_pairs_hook=without_repeated_keys)
+            return parse() if self.size <= PARSED_ON_THE_LOOP_BYTES else await asyncio.to_thread(parse)
         except RecursionError:
             raise ApiError(400, "bad_json", _("The JSON is nested too deeply.")) from None
         except ValueError as error:
