@@ -37,7 +37,7 @@ def targets(changes: list[Change]) -> tuple[tuple[FileTarget, ...], tuple[FileTa
     removed = written.copy()
     for effect, _ in changes:
         file = effect.file
-        if file is not None and effect.variant != IF_FOLDER and paths.is_known(file.path):
+        if file is not None and effect.variant != IF_FOLDER and paths.is_known(effect.real_path):
             found = removed if effect.does in REMOVALS else written
             found[effect.real_path, file.recursive, file.wildcard, file.partial] = None
     return tuple(starmap(FileTarget, written)), tuple(starmap(FileTarget, removed))

@@ -48,6 +48,8 @@ def decide(
             Verdict.DENY, 0, (Finding("limite_excedido", variant=past.limit),), kind=ToolKind.EXECUTE
         )
     verdict, row, findings = _row(facts, autopilot)
+    # Each step refers to the reading; without the way back, no cycle is left for the collector.
+    steps, reading.steps = tuple(reading.steps), []
     return Decision(
         verdict,
         row,
@@ -57,7 +59,7 @@ def decide(
         facts.written,
         facts.deleted,
         facts.timed_out,
-        tuple(reading.steps),
+        steps,
     )
 
 

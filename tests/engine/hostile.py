@@ -147,6 +147,7 @@ _ARGUMENTS = {
     "long path": lambda size: {"path": "a/" * (size // 2)},
     "long content": lambda size: {"path": "a", "content": "é" * size},
     "long patch": lambda size: {"patch": "--- a\n" * (size // 6)},
+    "long SQL": lambda size: {"sql": "select 1;" * (size // 9) + "drop table a"},
     "deep": _nested,
 }
 

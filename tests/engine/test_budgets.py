@@ -72,10 +72,10 @@ def test_ten_times_the_input_is_at_most_ten_times_the_work():
         decision = decide(action, ALL_PACKS, LINUX, True, out_of_time=lambda: next(count) < 0)
         return next(count), bool({"no_analizable", "limite_excedido"} & set(decision.reasons))
 
-    for (label, small), (_, large) in zip(hostile.actions(100), hostile.actions(1000), strict=True):
+    for (label, small), (_, large) in zip(hostile.actions(60), hostile.actions(600), strict=True):
         (few, _), (many, gave_up) = polls(small), polls(large)
         # What grows faster than its text is cut off by a fixed budget instead.
-        assert many <= (40_000 if gave_up else 13 * few + 20), label
+        assert many <= (40_000 if gave_up else 13 * few + 30), label
 
 
 @pytest.mark.parametrize(

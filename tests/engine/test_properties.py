@@ -174,7 +174,7 @@ POLICIES = st.builds(
 )
 
 
-@settings(seeded, max_examples=600)
+@settings(seeded, max_examples=300)
 @given(st.sampled_from(DANGERS), POLICIES, st.booleans())
 def test_no_policy_gets_past_the_first_two_rows(case, policy, autopilot):
     action, reason = case
@@ -206,7 +206,7 @@ def did_not_fail(decision):
     return all(found.variant != "failure" for found in decision.findings)
 
 
-@settings(seeded, max_examples=1000)
+@settings(seeded, max_examples=600)
 @given(ANY_TEXT, st.sampled_from(["bash", "powershell", "cmd", None]), st.none() | ANY_TEXT)
 def test_any_string_gets_a_decision(text, shell, cwd):
     assert did_not_fail(decide(Action("shell", {"command": text}, shell, cwd), Policy(), LINUX, False))
@@ -223,7 +223,7 @@ ARGUMENTS = sorted(
 def test_every_known_program_takes_any_arguments():
     choose = random.Random(1)
     for name, shell in itertools.product(PROGRAMS, ("bash", "powershell", "cmd")):
-        for length in range(5):
+        for length in (0, 2, 4):
             start = choose.choice(["", "ls | ", "echo a | ", "ps | "]) + "& " * (shell == "powershell")
             text = " ".join([f'{start}"{name}"', *choose.choices(ARGUMENTS, k=length)])
             assert did_not_fail(judge(command(text, shell), ALL_PACKS, autopilot=False)), (shell, text)

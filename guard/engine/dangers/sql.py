@@ -10,7 +10,8 @@ from guard.engine.words import shown
 if TYPE_CHECKING:
     from sqlglot.tokenizer_core import Token
 
-_SUSPECT = re.compile(r"\b(?:drop|truncate|delete|update)\b", re.IGNORECASE)
+_SUSPECTS = ("drop", "truncate", "delete", "update")
+_SUSPECT = re.compile(rf"\b(?:{'|'.join(_SUSPECTS)})\b", re.IGNORECASE)
 _PIECE = 2_000
 _LONGEST_STATEMENT = 64_000
 
@@ -31,7 +32,9 @@ def destructive_statement(text: str, dialect: str, reading: Reading) -> str:
 def _pieces(text: str, dialect: str, reading: Reading) -> Iterator[tuple[str, "list[Token] | None"]]:
     """Runs of whole statements, small enough to watch the clock between them. No tokens: unreadable."""
     start, size = 0, _PIECE
-    while _SUSPECT.search(text, start):
+    lowered = text.lower()
+    last_suspect = max(map(lowered.rfind, _SUSPECTS))
+    while start <= last_suspect and start < len(text):
         import sqlglot
 
         end = text.find(";", start + size) + 1 or len(text)
@@ -46,7 +49,7 @@ def _pieces(text: str, dialect: str, reading: Reading) -> Iterator[tuple[str, "l
         if not whole and len(piece) <= _LONGEST_STATEMENT:
             size = 2 * len(piece)
             continue
-        if tokens is not None or _SUSPECT.search(piece):
+        if tokens is not None or any(lowered.find(word, start, end) >= 0 for word in _SUSPECTS):
             yield piece, tokens
         start, size = end, _PIECE
 

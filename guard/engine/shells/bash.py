@@ -7,7 +7,7 @@ from guard.engine.call import changed, run
 from guard.engine.flows import bind_arguments, listing_of, loop, merged
 from guard.engine.scope import Scope
 from guard.engine.shells import braces
-from guard.engine.shells.bash_syntax import Parser
+from guard.engine.shells.bash_syntax import Parser, one_plain_command
 from guard.engine.shells.bash_tree import (
     Assignment,
     Bare,
@@ -29,11 +29,14 @@ _KEEPS_THE_SHELL = names("export local declare readonly typeset read readarray m
 _SPLIT = "\ufdd3"
 _WHITESPACE = re.compile(r"[ \t\n]+")
 # Web frameworks name files `[id].tsx`; nobody means that as a choice of letters.
-_WILDCARD = re.compile(r"[*?]|(?!(?<![^/\[])\[\.{0,3}[A-Za-z_]{2,}+\]\]?(?:[/.]|$))\[[^\[\]]{1,200}+\]")
+_CHOICE_OF_LETTERS = re.compile(r"(?!(?<![^/\[])\[\.{0,3}[A-Za-z_]{2,}+\]\]?(?:[/.]|$))\[[^\[\]]{1,200}+\]")
 
 
 def read(text: str, scope: Scope, stdin: Flow | None) -> Flow:
-    parser = Parser(text.replace("\0", ""), scope)
+    text = text.replace("\0", "")
+    if not scope.functions and (words := one_plain_command(text)):
+        return run(scope, words, stdin, text.rstrip())
+    parser = Parser(text, scope)
     nodes = parser.script()
     parser.report_errors(scope)
     return _run_all(nodes, scope, stdin)
@@ -173,6 +176,12 @@ def _text(word: Word, scope: Scope, stdin: Flow | None) -> str:
     return "".join(pieces)
 
 
+def _is_pattern(text: str) -> bool:
+    return (
+        "*" in text or "?" in text or ("[" in text and _CHOICE_OF_LETTERS.search(text, 0, 4096) is not None)
+    )
+
+
 def _fields(word: Word, scope: Scope, stdin: Flow | None) -> list[str]:
     pieces: list[str] = []
     wildcard = False
@@ -180,14 +189,14 @@ def _fields(word: Word, scope: Scope, stdin: Flow | None) -> list[str]:
         if isinstance(part, str):
             pieces.append(part)
         elif isinstance(part, Bare):
-            wildcard = wildcard or _WILDCARD.search(part.text) is not None
+            wildcard = wildcard or _is_pattern(part.text)
             pieces.append(braces.marked(part.text))
         else:
             value = _value(part, scope, stdin, len(word) == 1)
             if isinstance(value, Many):
                 value = _SPLIT.join(value.items)
             if not part.quoted:
-                wildcard = wildcard or _WILDCARD.search(value) is not None
+                wildcard = wildcard or _is_pattern(value)
                 value = _WHITESPACE.sub(_SPLIT, value)
             pieces.append(value)
     text = "".join(pieces)
@@ -203,7 +212,7 @@ def _fields(word: Word, scope: Scope, stdin: Flow | None) -> list[str]:
     ]
     if not fields and word[0] == "":
         return [""]
-    return [Glob(field) if wildcard and _WILDCARD.search(field) else field for field in fields]
+    return [Glob(field) if wildcard and _is_pattern(field) else field for field in fields]
 
 
 def _value(part: Parameter | Substitution, scope: Scope, stdin: Flow | None, whole_word: bool) -> str:

@@ -37,6 +37,16 @@ _CLOSERS = names("then elif else fi do done esac }")
 _DECLARATIONS = names("export local declare readonly typeset")
 
 
+def _plain_words(source: str) -> list[str]:
+    quoted = "'" in source or '"' in source
+    return list(map("".join, _PLAIN_WORD.findall(source))) if quoted else _BETWEEN_BLANKS.findall(source)
+
+
+def one_plain_command(text: str) -> list[str] | None:
+    """The words, if that is all there is to the text."""
+    return _plain_words(text) if _PLAIN_COMMAND.fullmatch(text) and not _RESERVED.match(text) else None
+
+
 class Parser(WordParser):
     __slots__ = ("_depth", "_heredocs", "_scope", "_substitutions")
 
@@ -128,10 +138,8 @@ class Parser(WordParser):
         self.reading.tick()
         reserved = _RESERVED.match(self.text, self.at)
         if reserved is None and (plain := _PLAIN_COMMAND.match(self.text, self.at)):
-            self.at, source = plain.end(), plain[0].rstrip()
-            quoted = "'" in source or '"' in source
-            words = map("".join, _PLAIN_WORD.findall(source)) if quoted else _BETWEEN_BLANKS.findall(source)
-            return Command([*words], [], [], source)
+            self.at = plain.end()
+            return Command([*_plain_words(plain[0])], [], [], plain[0].rstrip())
         if reserved is None and self.peek() != "(":
             return self._simple_command()
         keyword = reserved[0] if reserved else "("

@@ -28,6 +28,7 @@ LOOKS_LIKE_POWERSHELL = re.compile(
 _LOOKS_LIKE_WINDOWS = re.compile(r"(?i)\b[a-z]:\\|%[a-z]\w+%|\bhk(?:lm|cu|ey_)")
 SNIFFED = 20_000
 _THIS_MACHINE = names("localhost 127.0.0.1 ::1 local")
+_REACHES_A_HOST = names("ssh ftp sftp remote remoto docker container contenedor pod kubectl")
 _TAKES_TYPING = known.CONSOLES | names("process repl pty")
 
 # A line for a shell, or a list of words.
@@ -47,9 +48,8 @@ def scope_for(fields: Fields, intent: Intent, scope: Scope) -> Scope:
     """Where the tool works, if its arguments say so."""
     carries_command = Role.COMMAND in fields.by_role or Role.COMMANDS in fields.by_role
     hosts = [host for host in fields.strings(Role.HOST) if host and host.lower() not in _THIS_MACHINE]
-    if intent.about(names("ftp sftp")) or (
-        hosts and intent.about(names("ssh remote remoto docker container contenedor pod kubectl"))
-    ):
+    # A copy to or from a host has one end on this machine.
+    if hosts and intent.about(_REACHES_A_HOST) and (carries_command or Verb.DELETE in intent.verbs):
         scope = scope.elsewhere()
     folders = fields.strings(Role.FOLDER)
     if carries_command and not folders and (intent.is_console or Verb.EXECUTE in intent.verbs):

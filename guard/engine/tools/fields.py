@@ -143,6 +143,10 @@ class Fields:
             for text in self.strings_in(value)
         ]
 
+    def has_content(self) -> bool:
+        keys = (key for key, _ in self.by_role.get(Role.TEXT, ()))
+        return any(not names("content contents contenido").isdisjoint(words_of(key)) for key in keys)
+
     def is_set(self, nouns: frozenset[str]) -> bool:
         pairs = self.by_role.get(Role.OTHER, ())
         return any(value is True and not nouns.isdisjoint(words_of(key)) for key, value in pairs)

@@ -132,7 +132,7 @@ def infer(step: Call, fields: Fields, intent: Intent) -> None:
     else:
         # Nothing says what it does, so it may read or change whatever it is given.
         step.touch(Does.READ, targets + sources, variant=MAYBE)
-        if not verbs and fields.named(names("content contenido")):
+        if not verbs and fields.has_content():
             step.touch(Does.REPLACE, targets + destinations)
         elif not verbs:
             step.touch(Does.EDIT, targets + destinations, variant=MAYBE)
