@@ -23,6 +23,7 @@ PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/pytho
 PINS = ROOT / ".ci" / "constraints.txt"
 STAMP = VENV / "jmax-installed"
 OLDEST_PYTHON = (3, 11)
+ALL_TESTS = ["-q", "-n", "auto", "--maxprocesses=4", "--dist=loadfile"]
 
 
 def say(english: str, spanish: str) -> None:
@@ -79,7 +80,7 @@ def main(arguments: list[str]) -> int:
         return 1
     if arguments[0] == "test":
         os.chdir(ROOT)
-        return become([str(PYTHON), "-m", "pytest", *arguments[1:]])
+        return become([str(PYTHON), "-m", "pytest", *(arguments[1:] or ALL_TESTS)])
     # -P keeps the current folder, which may be an agent's project, off the import path.
     return become([str(PYTHON), "-P", "-m", "jmaxsite", *arguments])
 
