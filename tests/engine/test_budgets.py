@@ -92,6 +92,12 @@ def test_a_mass_delete_is_seen_through_awkward_input(text):
     assert judge(text).reasons == ["borrado_masivo"]
 
 
+@pytest.mark.parametrize("end", ["", " ) ;" * 60])
+def test_nested_double_parentheses_are_not_read_again_at_every_level(end):
+    action = command("(($( " * 20 + "ls" + end)
+    assert decide(action, POLICY, LINUX, True, out_of_time=after(2000)).reasons == []
+
+
 def test_long_python_is_read_to_its_end():
     code = "import shutil\n" + "def f():\n    return '''\nreboot\n'''\n" * 3000 + "shutil.rmtree('a')"
     assert judge(tool("run_python", code=code)).reasons == ["borrado_masivo"]

@@ -25,7 +25,8 @@ def test_the_powershell_parser_finds_what_powershell_finds(tmp_path):
 
 
 def test_the_bash_parser_finds_every_command_that_tree_sitter_finds():
-    texts = scripts("bash")
+    # tree-sitter ends a heredoc at an indented delimiter, and bash does not.
+    texts = [text for text in scripts("bash") if "\n  EOF\n" not in text]
     missed = {
         text: Counter(oracles.tree_sitter_names(text)) - Counter(oracles.our_bash(text)) for text in texts
     }

@@ -3,6 +3,7 @@
 import re
 
 from guard.engine.reading import Reading
+from guard.engine.scope import Scope
 from guard.engine.shells.bash_tree import Bare, Node, Parameter, Part, Substitution, Word
 from guard.engine.shells.scanner import Scanner
 from guard.engine.words import without_holes
@@ -40,7 +41,12 @@ def unescaped(text: str, reading: Reading) -> str:
 
 
 class WordParser(Scanner):
-    __slots__ = ()
+    __slots__ = ("_not_arithmetic",)
+
+    def __init__(self, text: str, scope: Scope) -> None:
+        super().__init__(text, scope)
+        # Where a `((` turned out to be two subshells. Trying each again would double the work at every level.
+        self._not_arithmetic: set[int] = set()
 
     def commands_until_parenthesis(self) -> list[Node]:
         raise NotImplementedError
@@ -101,6 +107,8 @@ class WordParser(Scanner):
     def arithmetic(self) -> list[Node] | None:
         """The substitutions inside `((…))`, from just after its opening; None if it is two subshells."""
         start, depth, found = self.at, 0, list[Node]()
+        if start in self._not_arithmetic:
+            return None
         while True:
             self.reading.tick()
             self.take(_IN_ARITHMETIC)
@@ -113,7 +121,11 @@ class WordParser(Scanner):
                 self.at += 1
             elif self.accept("))"):
                 return found
+            elif not character:
+                self.fail()
+                return found
             else:
+                self._not_arithmetic.add(start)
                 # The text is read again, so nesting must not get it for free.
                 self.reading.spend(100 * (self.at - start))
                 self.at = start
