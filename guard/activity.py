@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from django.db.models import BooleanField, Count, F, Func, Q, QuerySet, Value
 from django.utils import timezone
 
-from guard.models import Entry
+from guard.models import Agent, Entry
 
 # A filter that no index serves looks at this many entries at a time, and the page asks for the next lot.
 SCAN_WINDOW = 50_000
@@ -110,3 +110,11 @@ def histogram(step: timedelta, count: int) -> list[Bucket]:
         )
         buckets.append(Bucket(start, **counts))
     return buckets
+
+
+def last_calls() -> dict[str, datetime | None]:
+    """When each agent that has a token last asked to do something."""
+    calls = Entry.objects.filter(event=Entry.Event.ACTION).values_list("at", flat=True)
+    return {
+        agent.name: calls.filter(agent=agent.name).first() for agent in Agent.objects.exclude(token_hash="")
+    }

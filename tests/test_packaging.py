@@ -49,6 +49,12 @@ def source(tmp_path_factory):
     return folder
 
 
+def install(environment, *arguments):
+    run(sys.executable, "-m", "venv", "--without-pip", environment)
+    python = shutil.which("python", path=environment / SCRIPTS)
+    run(sys.executable, "-m", "pip", "--python", python, "install", "-q", *arguments)
+
+
 def check_installation(folder, environment):
     server = Server(folder, command=[str(environment / SCRIPTS / "jmax")], JMAX_LANGUAGE="es")
     with server:
@@ -75,40 +81,14 @@ def test_from_a_wheel_with_only_its_declared_dependencies(source, tmp_path):
     tops = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name}
     assert tops == {"jmaxsite", "guard", "channels_bridge"}
     environment = tmp_path / "my programs"
-    run(sys.executable, "-m", "venv", "--without-pip", environment)
-    python = shutil.which("python", path=environment / SCRIPTS)
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "-q",
-        "--no-compile",
-        "-c",
-        ROOT / ".ci/constraints.txt",
-        wheel,
-    )
+    install(environment, "--no-compile", "-c", ROOT / ".ci/constraints.txt", wheel)
     check_installation(tmp_path / "run", environment)
 
 
 @pytest.mark.timeout(600)
 def test_from_a_git_url(source, tmp_path):
     environment = tmp_path / "environment"
-    run(sys.executable, "-m", "venv", "--without-pip", environment)
-    python = shutil.which("python", path=environment / SCRIPTS)
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "-q",
-        "--no-deps",
-        f"git+{source.as_uri()}",
-    )
+    install(environment, "--no-deps", f"git+{source.as_uri()}")
     # The dependencies are borrowed. Python skips the .pth files in there, so the checkout stays out.
     [packages] = environment.rglob("site-packages")
     Path(packages, "dependencies.pth").write_text(sysconfig.get_path("purelib"))

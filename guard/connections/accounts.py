@@ -1,6 +1,5 @@
 """A connected client's agent and folders in the database. Django must be set up."""
 
-from datetime import datetime
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
@@ -9,7 +8,7 @@ from guard.client.home import write_atomically
 from guard.client.language import gettext as _
 from guard.client.tokens import stored_token, token_path
 from guard.connections import SetupError
-from guard.models import Agent, Entry, ProtectedPath, WriteRoot, hash_secret
+from guard.models import Agent, ProtectedPath, WriteRoot, hash_secret
 from guard.stored_policy import expand_home
 
 
@@ -59,11 +58,3 @@ def protect(paths: list[Path]) -> list[str]:
 
 def unprotect(paths: list[str]) -> None:
     ProtectedPath.objects.filter(path__in=paths).delete()
-
-
-def last_calls() -> dict[str, datetime | None]:
-    """For each agent that has a token."""
-    calls = Entry.objects.filter(event=Entry.Event.ACTION).values_list("at", flat=True)
-    return {
-        agent.name: calls.filter(agent=agent.name).first() for agent in Agent.objects.exclude(token_hash="")
-    }

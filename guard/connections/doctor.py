@@ -12,12 +12,13 @@ from typing import Any
 
 from django.utils import timezone
 
+from guard.activity import last_calls
 from guard.client.home import server_url, setting
 from guard.client.language import gettext as _
 from guard.client.launcher import jmax_command
 from guard.client.tokens import PROBE_EVENT, stored_token
 from guard.client.transport import JmaxError, request
-from guard.connections import SetupError, accounts, obstacles, records
+from guard.connections import SetupError, obstacles, records
 from guard.connections.clients import CLIENTS, AgentClient
 from guard.connections.connect import client_command, where_to_run
 from guard.connections.settings_file import SettingsFile
@@ -56,7 +57,7 @@ def checks() -> Iterator[Check]:
     yield from _connections(server_answers=status is not None)
     if status:
         yield from _channels(status["channels"])
-    for name, moment in accounts.last_calls().items():
+    for name, moment in last_calls().items():
         subject = _("Agent %(name)s") % {"name": name}
         if moment:
             when = f"{timezone.localtime(moment):%Y-%m-%d %H:%M:%S}"

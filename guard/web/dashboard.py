@@ -13,11 +13,12 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_GET, require_POST
 
 from guard import flights
+from guard.activity import last_calls
 from guard.display import visible
 from guard.engine import Action, decide
 from guard.engine.action import SHELLS
 from guard.live.gate import gate
-from guard.models import Agent, Entry, WriteRoot
+from guard.models import Entry, WriteRoot
 from guard.stored_policy import expand_home, load_policy
 from guard.web import welcome
 from guard.web.cards import card_html
@@ -56,12 +57,7 @@ def _recent() -> dict[str, object]:
 
 
 def _agents() -> dict[str, object]:
-    calls = Entry.objects.filter(event=Entry.Event.ACTION).values_list("at", flat=True)
-    return {
-        "agents": [
-            (agent, calls.filter(agent=agent.name).first()) for agent in Agent.objects.exclude(token_hash="")
-        ]
-    }
+    return {"agents": last_calls().items()}
 
 
 @require_GET
