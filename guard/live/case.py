@@ -7,7 +7,7 @@ from guard.engine import Action, Decision
 from guard.masking import mask, mask_arguments
 from guard.models import Entry
 from guard.stored_policy import Caller
-from guard.wording import explain
+from guard.wording import explain, reason_ids
 
 LOGGED_ARGUMENTS = 4_000
 ABRIDGED = 4_000
@@ -54,6 +54,10 @@ class Case:
             masked_arguments=visible(mask_arguments(arguments)),
         )
 
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return reason_ids(self.decision, self.autopilot)
+
     def message(self, autopilot: bool) -> str:
         return safe_text(explain(self.decision, autopilot))
 
@@ -87,7 +91,7 @@ class Outcome:
         decision = case.decision
         decider = Entry.Decider.AUTOPILOT if decision.row == 3 else Entry.Decider.POLICY
         message = case.message(case.autopilot)
-        return cls(decision.verdict.value, decision.vital, tuple(decision.reasons), message, decider)
+        return cls(decision.verdict.value, decision.vital, case.reasons, message, decider)
 
     @property
     def allowed(self) -> bool:

@@ -130,7 +130,7 @@ def prompt_outcome(prompt: Prompt, ending: Ending, actor: Actor, note: str) -> O
         parts.append(no_channel_sentence())
     if not ending.allows:
         parts += [prompt.message if prompt.vital else "", do_not_retry()]
-    reasons = tuple(filter(None, (*prompt.case.decision.reasons, _REASONS.get(ending))))
+    reasons = tuple(filter(None, (*prompt.case.reasons, _REASONS.get(ending))))
     verdict = "allow" if ending.allows else "deny"
     message = " ".join(filter(None, parts))
     return Outcome(verdict, prompt.vital, reasons, message, actor.role, actor.name, actor.channel, note)

@@ -1,7 +1,7 @@
 """A decision in words, in the active language."""
 
 from guard.wording.labels import bad_action, kind_label, pack_description, pack_label, reason_label
-from guard.wording.messages import decision_json, do_not_retry, explain
+from guard.wording.messages import decision_json, do_not_retry, explain, reason_ids
 from guard.wording.sentences import reason_sentence
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "kind_label",
     "pack_description",
     "pack_label",
+    "reason_ids",
     "reason_label",
     "reason_sentence",
 ]

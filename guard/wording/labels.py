@@ -25,6 +25,8 @@ _REASONS = {
     "limite_excedido": _("Limit exceeded"),
     "rechazado": _("The owner said no"),
     "sin_respuesta": _("No answer in time"),
+    "retirado": _("Withdrawn"),
+    "fallo_de_base_de_datos": _("Database failure"),
     "descartar_trabajo": _("Discards Git work"),
     "destruir_datos": _("Destroys database data"),
     "borrar_volumenes": _("Removes container data"),

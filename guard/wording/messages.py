@@ -59,11 +59,16 @@ def explain(decision: Decision, autopilot: bool) -> str:
     return " ".join(parts)
 
 
-def decision_json(decision: Decision, autopilot: bool) -> dict[str, object]:
+def reason_ids(decision: Decision, autopilot: bool) -> tuple[str, ...]:
+    """Every reason that `explain` names: for a vital question with autopilot off, the limits too."""
     crossed = [limit.reason for limit in decision.limits if decision.vital and not autopilot]
+    return tuple(dict.fromkeys([*decision.reasons, *crossed]))
+
+
+def decision_json(decision: Decision, autopilot: bool) -> dict[str, object]:
     return {
         "verdict": decision.verdict.value,
         "vital": decision.vital,
-        "reasons": list(dict.fromkeys([*decision.reasons, *crossed])),
+        "reasons": list(reason_ids(decision, autopilot)),
         "message": explain(decision, autopilot),
     }

@@ -29,10 +29,12 @@ def test_decide_answers_ask_and_opens_no_prompt(server):
     assert (decision["verdict"], decision["vital"], decision["reasons"]) == (
         "ask",
         True,
-        ["apagar_o_reiniciar"],
+        ["apagar_o_reiniciar", "fuera_de_lista_blanca"],
     )
     assert decision["message"].startswith("WARNING: this will shut down or restart the computer.")
     assert server.status()["pending"] == 0
+    checked = json.loads(server.jmax("check", "--batch", input=json.dumps(shell("sudo reboot"))).stdout)
+    assert checked.items() <= decision.items()
 
 
 def test_a_forbidden_action_is_denied_with_no_question(server):
