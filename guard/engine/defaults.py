@@ -14,7 +14,7 @@ HOOK_FILES = {
 
 
 def _entries(text: str) -> tuple[str, ...]:
-    return tuple(entry.strip() for entry in text.split(","))
+    return tuple(" ".join(entry.split()) for entry in text.split(","))
 
 
 # An entry of this preset never covers a call that writes, deletes or starts another program.

@@ -27,6 +27,12 @@ _NOT_SYSTEM = paths.Places(
 # These themselves, or all that is in them.
 _SYSTEM_TOPS = names("/var /var/lib /opt /run /private /applications /home /users c:/users c:/programdata")
 _HOME = re.compile(r"/root|/var/root|(?:/home|/users|[a-z]:/users)/[^/]+")
+# As a Spanish Windows shows them, or as an old program still names them.
+_OTHER_NAMES = {
+    ":/archivos de programa": ":/program files",
+    ":/usuarios": ":/users",
+    ":/documents and settings": ":/users",
+}
 _HAS_EXTENSION = re.compile(r"\.\w{1,3}$")
 _DRIVE = re.compile(r"/|[a-z]:/|/volumes/[^/]+|/run/media/[^/]+/[^/]+")
 _EVERYTHING = re.compile(r"(?:/(?:\*+|\*\.\*|\.\*|\.\[[!^]\.\]\*|\.\?+\*))+$")
@@ -53,6 +59,9 @@ _DISK = re.compile(
 
 def _system_part(path: str, file: File, context: Context) -> str | None:
     """Which sentence fits, if the path is the system's."""
+    for name, usual in _OTHER_NAMES.items():
+        if path.startswith(name, 1):
+            path = path.replace(name, usual, 1)
     on_c = "c" + path[1:] if path[1:2] == ":" else path
     everything = _EVERYTHING.search(path[-40:]) if file.wildcard else None
     folder = (path.removesuffix(everything[0]) or "/") if everything else path

@@ -18,6 +18,8 @@ _FILENAME = "<jmax-inline>"
 # The parser holds the GIL, so long code is parsed a piece at a time.
 _PIECE = 8_192
 _LONGEST_PIECE = 65_536
+# What the owner's commands are made of. `guard` alone is too common a name, and `guard.client` is for agents.
+_OWNERS_MODULES = re.compile(r"(?:jmaxsite|channels_bridge|guard\.(?:connections|owner|policy_file))(?:\.|$)")
 _STATEMENT_START = re.compile(r"\n(?=[A-Za-z_@])(?!(?:else|elif|except|finally)\b)")
 _WORD = re.compile(r"\w+")
 _FIRST_ARGUMENT = names("args path src file name command cmd url database")
@@ -170,7 +172,7 @@ class _Walker:
             self.value(target)
 
     def _import(self, name: str, dotted: str) -> None:
-        if dotted.partition(".")[0] == "jmaxsite":
+        if _OWNERS_MODULES.match(dotted):
             Call(self._scope, f"import {dotted}").note(Does.RUN_JMAX, dotted)
         if name == "*":
             self._star_imports = [*self._star_imports[-8:], dotted[:-1]]

@@ -78,7 +78,7 @@ _PATH_METHODS = library.table(
     (library.set_permissions, "chmod"),
 )
 WORDS = frozenset(name.rpartition(".")[2] for name in (*FUNCTIONS, *_METHODS, *_PATH_METHODS)) | names(
-    "terminate jmaxsite spawn goto jmax JMAX_HOME"
+    "terminate jmaxsite guard channels_bridge spawn goto jmax JMAX_HOME"
 )
 
 MAY_READ = re.compile(r"(?:read|load|open|parse|connect|engine)\w*$", re.IGNORECASE)
