@@ -1,16 +1,16 @@
 """Hides tokens, passwords and keys in a text, and nothing that tells what the action does."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 MASK = "••••"
 _WINDOW, _LONGEST_MATCH = 16_384, 8_192
 
-# Anything masked below has one of these in it, and most commands have none.
-_HINT = re.compile(
-    r"pass|pwd|secret|token|key|auth|cred|clave|contrase|cookie|bearer|signature|sig=|secure|://"
-    r"| -[upa]|net1? +user"
-    r"|\bsk[-_]|rk_|gh[pousr]_|github_pat|glpat|xox|a[ks]ia|aiza|eyj|npm_|pypi-|hf_|jmax_|\d:aa|sudo -s|sg\."
+# A pattern is tried only where one of its hints occurs. Most commands have none.
+_NAME_HINTS = "pass pwd secret token key cred clave contrase sig"
+_TOKEN_HINTS = (
+    "sk- k_live k_test ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat xox aiza pypi- sg. npm_ hf_ jmax_ "
+    "akia asia eyj :aa"
 )
 
 _TOKEN_SHAPES = re.compile(
@@ -38,27 +38,42 @@ _SECRET_WORD = (
     r"|(?<=[A-Z]_)(?-i:KEY)|(?<=[?&])(?:key|sig))"
 )
 _WORDS = r"(?: +[^\s;|&]{1,200}){0,12}?"
-_LEADS = [
+# What comes before a secret value, with its hints.
+_LEADS = {
     # NAME=value, "name": "value", --name=value, -Name:value
     rf"(?<!by)(?<!com){_SECRET_WORD}(?:[_-](?:id|base|hash|value|string|\d{{1,3}}))?"
-    r"""(?:\\?["'])?\]?[ \t]{0,9}(?:=>?|:=?)(?![=:])[ \t]{0,9}""",
+    r"""(?:\\?["'])?\]?[ \t]{0,9}(?:=>?|:=?)(?![=:])[ \t]{0,9}""": _NAME_HINTS,
     # --name value
-    rf"(?<!\S)--?(?!no-)(?:[a-z]{{1,20}}[_-]?){{0,2}}?(?<!by){_SECRET_WORD} +(?!-)",
-    rf"""\b(?:setx?|config(?:ure)? set) +[\w./:@-]{{0,80}}?{_SECRET_WORD} +(?!-)""",
-    r"""authorization["']?: *["']?(?:(?:bearer|basic|token|bot|apikey) +)?+|\bbearer +(?=[\w.~+/=-]{12})""",
-    r"\bcookie: *[\w-]{1,60}=",
-    rf"""\bcurl(?:\.exe)?{_WORDS} +(?:-u *|--user[ =])["']?[^\s:]{{0,100}}:""",
-    rf"\b(?:mysql\w{{0,5}}|mariadb|7za?){_WORDS} +(?-i:-p)",
-    rf"\b(?:sshpass|(?:docker|podman|az) login){_WORDS} +(?-i:-p) *",
-    rf"\bredis-cli{_WORDS} +-a +|\b(?:sqlcmd|zip|unzip){_WORDS} +(?-i:-P) +",
-    r"\bconvertto-securestring(?: +-(?:string|asplaintext|force)){0,3} +(?!-)",
-    r"\bnet1? +user +[^\s/;|&]{1,100} +(?![/*])",
-    r"\becho +(?=\S{1,200} *\| *(?:sudo -S|[^\n|;&]{0,200}--(?:password-stdin|with-token)))",
-]
-_NAMED_SECRETS = [re.compile(f"(?:{lead}){_VALUE}", re.IGNORECASE) for lead in _LEADS]
+    rf"(?<!\S)--?(?!no-)(?:[a-z]{{1,20}}[_-]?){{0,2}}?(?<!by){_SECRET_WORD} +(?!-)": _NAME_HINTS,
+    rf"""\b(?:setx?|config(?:ure)? set) +[\w./:@-]{{0,80}}?{_SECRET_WORD} +(?!-)""": _NAME_HINTS,
+    r"""authorization["']?: *["']?(?:(?:bearer|basic|token|bot|apikey) +)?+""": "authorization",
+    r"\bbearer +(?=[\w.~+/=-]{12})": "bearer",
+    r"\bcookie: *[\w-]{1,60}=": "cookie",
+    rf"""\bcurl(?:\.exe)?{_WORDS} +(?:-u *|--user[ =])["']?[^\s:]{{0,100}}:""": "curl",
+    rf"\b(?:mysql\w{{0,5}}|mariadb|7za?){_WORDS} +(?-i:-p)": "mysql mariadb 7z",
+    rf"\b(?:sshpass|(?:docker|podman|az) login){_WORDS} +(?-i:-p) *": "sshpass login",
+    rf"\bredis-cli{_WORDS} +-a +|\b(?:sqlcmd|zip|unzip){_WORDS} +(?-i:-P) +": "redis-cli sqlcmd zip",
+    r"\bconvertto-securestring(?: +-(?:string|asplaintext|force)){0,3} +(?!-)": "securestring",
+    r"\bnet1? +user +[^\s/;|&]{1,100} +(?![/*])": "user",
+    r"\becho +(?=\S{1,200} *\| *(?:sudo -S|[^\n|;&]{0,200}--(?:password-stdin|with-token)))": "echo",
+}
+_NAMED_SECRETS = {re.compile(f"(?:{lead}){_VALUE}", re.IGNORECASE): hints for lead, hints in _LEADS.items()}
 _SECRET_ARGUMENT = re.compile(
     rf"^([\w.-]{{0,80}}?{_SECRET_WORD}: )(.*(?:\n    .*)*+)", re.IGNORECASE | re.MULTILINE
 )
+
+_HINTS = {
+    pattern: hints.split()
+    for pattern, hints in {
+        _PRIVATE_KEY: "-----begin",
+        _TOKEN_SHAPES: _TOKEN_HINTS,
+        _URL_PASSWORD: "://",
+        _WEBHOOK: "slack.com discord",
+        _SECRET_ARGUMENT: _NAME_HINTS,
+        **_NAMED_SECRETS,
+    }.items()
+}
+_ALL_HINTS = set().union(*_HINTS.values())
 
 _EXPANDS = re.compile(r"\$\(|`|^\$[\w{][\w:{}]*$|^%\w+%$")
 _PATH = re.compile(r"(?:~|\.{0,2}|[A-Za-z]:)[\\/][\w./\\ *-]*$|~$")
@@ -68,7 +83,7 @@ _QUOTED = re.compile(r"""\\.|"(?:[^"\\]|\\.)*+"?|'[^']*+'?""", re.DOTALL)
 
 
 def mask(text: str) -> str:
-    if len(text) <= _WINDOW and not _HINT.search(text.lower()):
+    if len(text) <= _WINDOW and not _has_any(text, _ALL_HINTS):
         return text
     text = _replace(_PRIVATE_KEY, lambda found: found[1] + MASK, text)
     text = _replace(_TOKEN_SHAPES, lambda found: found[found.lastindex or 0] + MASK, text)
@@ -88,14 +103,16 @@ def mask_arguments(lines: str) -> str:
     return mask(_replace(_SECRET_ARGUMENT, masked, lines))
 
 
+def _has_any(text: str, hints: Iterable[str]) -> bool:
+    return any(map(text.lower().__contains__, hints))
+
+
 def _replace(pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], text: str) -> str:
     """`pattern.sub`, a window at a time: no other thread runs while a regular expression searches."""
-    if len(text) <= _WINDOW:
-        return pattern.sub(replacement, text)
     pieces, done = [], 0
     for start in range(0, len(text), _WINDOW):
         end = start + _WINDOW + _LONGEST_MATCH
-        if not _HINT.search(text[start:end].lower()):
+        if not _has_any(text[start:end], _HINTS[pattern]):
             continue
         for found in pattern.finditer(text, max(start, done), end):
             if found.start() >= start + _WINDOW:
