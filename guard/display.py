@@ -22,6 +22,8 @@ _HIDDEN = re.compile(
 
 def visible(text: str) -> str:
     """Hidden characters spelled out as ⟨U+202E⟩. The result is also safe to store and to print."""
+    if text.isascii() and text.replace("\n", " ").isprintable():
+        return text
     return _HIDDEN.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", text.replace("\r\n", "\n"))
 
 

@@ -1,13 +1,13 @@
 """Hides tokens, passwords and keys in a text, and nothing that tells what the action does."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 MASK = "••••"
 _WINDOW, _LONGEST_MATCH = 16_384, 8_192
 
 # A pattern is tried only where one of its hints occurs. Most commands have none.
-_NAME_HINTS = "pass pwd secret token key cred clave contrase sig"
+_NAME_HINTS = "pass pwd secret token key cred clave contrase signature sig="
 _TOKEN_HINTS = (
     "sk- k_live k_test ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat xox aiza pypi- sg. npm_ hf_ jmax_ "
     "akia asia eyj :aa"
@@ -55,13 +55,21 @@ _LEADS = {
     rf"\bredis-cli{_WORDS} +-a +|\b(?:sqlcmd|zip|unzip){_WORDS} +(?-i:-P) +": "redis-cli sqlcmd zip",
     r"\bconvertto-securestring(?: +-(?:string|asplaintext|force)){0,3} +(?!-)": "securestring",
     r"\bnet1? +user +[^\s/;|&]{1,100} +(?![/*])": "user",
-    r"\becho +(?=\S{1,200} *\| *(?:sudo -S|[^\n|;&]{0,200}--(?:password-stdin|with-token)))": "echo",
+    r"\becho +(?=\S{1,200} *\| *(?:sudo -S|[^\n|;&]{0,200}--(?:password-stdin|with-token)))": (
+        "sudo -stdin -token"
+    ),
 }
 _NAMED_SECRETS = {re.compile(f"(?:{lead}){_VALUE}", re.IGNORECASE): hints for lead, hints in _LEADS.items()}
 _SECRET_ARGUMENT = re.compile(
     rf"^([\w.-]{{0,80}}?{_SECRET_WORD}: )(.*(?:\n    .*)*+)", re.IGNORECASE | re.MULTILINE
 )
 
+_SHAPED_SECRETS: dict[re.Pattern[str], Callable[[re.Match[str]], str]] = {
+    _PRIVATE_KEY: lambda found: found[1] + MASK,
+    _TOKEN_SHAPES: lambda found: found[found.lastindex or 0] + MASK,
+    _URL_PASSWORD: lambda found: f"{found[1]}{MASK}@",
+    _WEBHOOK: lambda found: found[1] + MASK,
+}
 _HINTS = {
     pattern: hints.split()
     for pattern, hints in {
@@ -69,7 +77,6 @@ _HINTS = {
         _TOKEN_SHAPES: _TOKEN_HINTS,
         _URL_PASSWORD: "://",
         _WEBHOOK: "slack.com discord",
-        _SECRET_ARGUMENT: _NAME_HINTS,
         **_NAMED_SECRETS,
     }.items()
 }
@@ -83,14 +90,15 @@ _QUOTED = re.compile(r"""\\.|"(?:[^"\\]|\\.)*+"?|'[^']*+'?""", re.DOTALL)
 
 
 def mask(text: str) -> str:
-    if len(text) <= _WINDOW and not _has_any(text, _ALL_HINTS):
+    hints = _hints_in(text)
+    if not hints:
         return text
-    text = _replace(_PRIVATE_KEY, lambda found: found[1] + MASK, text)
-    text = _replace(_TOKEN_SHAPES, lambda found: found[found.lastindex or 0] + MASK, text)
-    text = _replace(_URL_PASSWORD, lambda found: f"{found[1]}{MASK}@", text)
-    text = _replace(_WEBHOOK, lambda found: found[1] + MASK, text)
+    for pattern, replacement in _SHAPED_SECRETS.items():
+        if not hints.isdisjoint(_HINTS[pattern]):
+            text = _replace(pattern, replacement, text)
     for pattern in _NAMED_SECRETS:
-        text = _mask_values(pattern, text)
+        if not hints.isdisjoint(_HINTS[pattern]):
+            text = _mask_values(pattern, text)
     return text
 
 
@@ -100,11 +108,11 @@ def mask_arguments(lines: str) -> str:
     def masked(found: re.Match[str]) -> str:
         return found[0] if _tells_what_it_does(found[2]) else found[1] + MASK
 
-    return mask(_replace(_SECRET_ARGUMENT, masked, lines))
+    return mask(_replace(_SECRET_ARGUMENT, masked, lines)) if _hints_in(lines) else lines
 
 
-def _has_any(text: str, hints: Iterable[str]) -> bool:
-    return any(map(text.lower().__contains__, hints))
+def _hints_in(text: str) -> set[str]:
+    return set(filter(text.lower().__contains__, _ALL_HINTS)) if text else set()
 
 
 def _replace(pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], text: str) -> str:
@@ -112,8 +120,6 @@ def _replace(pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], st
     pieces, done = [], 0
     for start in range(0, len(text), _WINDOW):
         end = start + _WINDOW + _LONGEST_MATCH
-        if not _has_any(text[start:end], _HINTS[pattern]):
-            continue
         for found in pattern.finditer(text, max(start, done), end):
             if found.start() >= start + _WINDOW:
                 break

@@ -1,9 +1,10 @@
 """One judged action, and the answer that its agent finally gets."""
 
+import functools
 from dataclasses import dataclass, replace
 
 from guard.display import clipped, command_and_arguments, visible
-from guard.engine import Action, Decision
+from guard.engine import Action, Decision, Verdict
 from guard.masking import mask, mask_arguments
 from guard.models import Entry
 from guard.stored_policy import Caller
@@ -16,6 +17,12 @@ ABRIDGED = 4_000
 def safe_text(text: str) -> str:
     """Fit for the log and for a chat."""
     return visible(mask(text))
+
+
+@functools.cache
+def _allow_message(row: int, autopilot: bool) -> str:
+    """It depends on nothing else, and nearly every decision needs it."""
+    return explain(Decision(Verdict.ALLOW, row), autopilot)
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,8 @@ class Case:
         return reason_ids(self.decision, self.autopilot)
 
     def message(self, autopilot: bool) -> str:
+        if self.decision.verdict is Verdict.ALLOW:
+            return _allow_message(self.decision.row, autopilot)
         return safe_text(explain(self.decision, autopilot))
 
     def abridged(self) -> "Case":

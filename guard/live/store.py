@@ -56,7 +56,9 @@ class Store:
         if self._connection is None:
             opened = sqlite3.connect(connection.settings_dict["NAME"], timeout=0, isolation_level=None)
             opened.execute("PRAGMA synchronous=NORMAL")
-            opened.execute("PRAGMA journal_size_limit=8388608")
+            # Each checkpoint waits for the disk, so they are fewer than by default.
+            opened.execute("PRAGMA wal_autocheckpoint=4000")
+            opened.execute("PRAGMA journal_size_limit=33554432")
             self._connection = opened
         return self._connection.execute(sql, values)
 
