@@ -19,16 +19,12 @@ def store_defaults() -> None:
     with transaction.atomic():
         Settings.objects.create(pk=1)
         WriteRoot.objects.get_or_create(path=WORKSPACE)
-        _whitelist(DEFAULT_WHITELIST)
+        WhitelistEntry.objects.bulk_create(
+            [WhitelistEntry(command=text) for text in DEFAULT_WHITELIST], ignore_conflicts=True
+        )
     # A home that cannot be written is no reason not to guard.
     with contextlib.suppress(OSError):
         Path(expand_home(WORKSPACE)).mkdir(exist_ok=True)
-
-
-def _whitelist(commands: tuple[str, ...]) -> None:
-    WhitelistEntry.objects.bulk_create(
-        [WhitelistEntry(command=text) for text in commands], ignore_conflicts=True
-    )
 
 
 def add_read_only_preset() -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from filelock import FileLock, Timeout
 
-from guard.client.home import DEFAULT_PORT, jmax_home, last_server
+from guard.client.home import SERVER_LOCK, jmax_home, last_port, last_server
 from guard.engine import Machine
 
 _ROOT = Path(__file__).resolve().parent.parent
@@ -55,7 +55,7 @@ def describe_this_process(url: str, port: int) -> dict[str, object]:
 
 def server_is_running() -> bool:
     try:
-        with FileLock(jmax_home() / "server.lock", timeout=0, mode=0o600):
+        with FileLock(jmax_home() / SERVER_LOCK, timeout=0, mode=0o600):
             return False
     except Timeout:
         return True
@@ -65,14 +65,14 @@ def server_is_running() -> bool:
 
 def this_machine() -> Machine:
     server = last_server()
-    pids, port = server.get("pids"), server.get("port")
+    pids = server.get("pids")
     return Machine(
         windows=sys.platform == "win32",
         user_home=str(Path.home()),
         jmax_home=str(jmax_home()),
         installation=installation(),
         pids=tuple(pids) if isinstance(pids, list) and server_is_running() else (),
-        port=port if isinstance(port, int) else DEFAULT_PORT,
+        port=last_port(),
         command_line=str(server.get("command_line") or f"{sys.executable} -m jmaxsite serve"),
         hosts=tuple(settings.ALLOWED_HOSTS),
         resolve=resolve_links,

@@ -6,7 +6,7 @@ import secrets
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from guard.client.home import jmax_home, last_server, read_secrets, setting, store_secret
+from guard.client.home import SERVER_LOCK, jmax_home, last_server, read_secrets, setting, store_secret
 from guard.client.language import gettext as _
 from guard.client.launcher import jmax_command
 from jmaxsite.commands import CommandError
@@ -76,7 +76,7 @@ def _create_accounts() -> None:
 @functools.cache
 def claim_home() -> BaseFileLock:
     """Be the one server of this JMAX_HOME until the process ends, however it ends."""
-    lock = _lock("server.lock")
+    lock = _lock(SERVER_LOCK)
     try:
         # Long enough to outlast another command's look at the lock.
         lock.acquire(timeout=0.5)

@@ -96,18 +96,14 @@ class RuleAdmin(PolicyAdmin):
     list_display = ["pattern", "kind", "verdict", "sentence"]
 
 
-def packs_field() -> forms.MultipleChoiceField:
-    return forms.MultipleChoiceField(
+class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+    packs = forms.MultipleChoiceField(
         label=_("Danger packs"),
         choices=lambda: [(name, f"{pack_label(name)}: {pack_description(name)}") for name in PACK_NAMES],
         widget=forms.CheckboxSelectMultiple,
         required=False,
         help_text=_("Each pack adds things that always ask, under autopilot too."),
     )
-
-
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
-    packs = packs_field()
 
 
 @admin.register(models.Settings)

@@ -42,16 +42,7 @@ async def decide(request: Request, caller: Caller) -> Response:
 
 
 async def status(request: Request, caller: Caller) -> Response:
-    on = gate.switch.is_on
-    return json_response(
-        {
-            "autopilot": on,
-            "pending": len(gate.prompts.waiting()),
-            "seconds_left": gate.switch.seconds_left if on else None,
-            "agent": caller.name,
-            "channels": {name: vars(state) for name, state in gate.channels.items()},
-        }
-    )
+    return json_response({**gate.overview(), "pending": len(gate.prompts.waiting()), "agent": caller.name})
 
 
 async def autopilot_off(request: Request, caller: Caller) -> Response:

@@ -9,6 +9,7 @@ from pathlib import Path
 DEFAULT_PORT = 8747
 SECRETS_FILE = "secrets.env"
 SERVER_FILE = "server.json"
+SERVER_LOCK = "server.lock"
 
 _ASSIGNMENT = re.compile(r"\s*(?:export\s+|set\s+|\$env:)?([A-Za-z_]\w*)\s*=\s*(.*?)\s*$", re.IGNORECASE)
 _QUOTED = re.compile(r"""["'“‘](.*?)["'”’]\s*(?:#.*)?$""")
@@ -93,6 +94,11 @@ def last_server() -> dict[str, object]:
     except (OSError, ValueError):
         return {}
     return noted if isinstance(noted, dict) else {}
+
+
+def last_port() -> int:
+    port = last_server().get("port")
+    return port if isinstance(port, int) else DEFAULT_PORT
 
 
 def server_url() -> str:

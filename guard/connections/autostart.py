@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from guard.client.home import DEFAULT_PORT, jmax_home, last_server, write_atomically
+from guard.client.home import jmax_home, last_port, write_atomically
 from guard.client.language import gettext as _
 from guard.client.language import language
 from guard.client.launcher import jmax_command
@@ -66,8 +66,7 @@ def port_help() -> str:
 
 def turn_on(service: Service, port: int | None) -> Iterator[str]:
     """JMAX_HOME must exist."""
-    last_port, log = last_server().get("port"), jmax_home() / LOG_FILE
-    port = port or (last_port if isinstance(last_port, int) else DEFAULT_PORT)
+    port, log = port or last_port(), jmax_home() / LOG_FILE
     write_atomically(jmax_home() / STARTER_FILE, service_files.starter_script(log, port, language()))
     service.path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(service.path, service.content, 0o644)

@@ -86,6 +86,15 @@ class Gate:
             self.channels[name] = state
             self.events.publish(ChannelChanged(name))
 
+    def overview(self) -> dict[str, object]:
+        """The switch and the channels, as JSON for agents and pages alike."""
+        on = self.switch.is_on
+        return {
+            "autopilot": on,
+            "seconds_left": self.switch.seconds_left if on else None,
+            "channels": {name: vars(state) for name, state in self.channels.items()},
+        }
+
     # Agents
 
     async def identify(self, token: str) -> Caller | None:

@@ -113,7 +113,7 @@ class PageConsumer(AsyncWebsocketConsumer):
             _report_pages()
 
     def state(self) -> dict[str, object]:
-        on, waiting = gate.switch.is_on, gate.prompts.waiting()
+        waiting = gate.prompts.waiting()
         for prompt in waiting:
             prompt.shown_on.add(DASHBOARD)
         return {
@@ -121,11 +121,9 @@ class PageConsumer(AsyncWebsocketConsumer):
             "boot": gate.switch.boot,
             "revision": gate.switch.revision,
             "beat": time.time(),
-            "autopilot": on,
-            "seconds_left": gate.switch.seconds_left if on else None,
+            **gate.overview(),
             "waiting": {prompt.id: prompt.seconds_left for prompt in waiting},
             "activity": gate.store.writes,
-            "channels": {name: vars(state) for name, state in gate.channels.items()},
             "cards": self.cards_to_draw(waiting) if self.wants_cards else [],
         }
 

@@ -21,7 +21,11 @@ def client(server):
 
 def test_the_four_routes(client, server, owner):
     decision = client.decide("shell", {"command": "reboot"}, shell="bash")
-    assert (decision.verdict, decision.vital, decision.reasons[0]) == ("ask", True, "apagar_o_reiniciar")
+    assert (decision.verdict, decision.vital, decision.reasons) == (
+        "ask",
+        True,
+        ("apagar_o_reiniciar", "fuera_de_lista_blanca"),
+    )
     assert not decision
     owner.switch(True)
     assert client.authorize("shell", {"command": "ls"}, cwd=server.workspace).decided_by == "autopilot"
