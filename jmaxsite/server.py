@@ -6,6 +6,7 @@ import io
 import json
 import os
 import socket
+import stat
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -118,6 +119,9 @@ def _output_is_kept_in_jmax_home() -> bool:
     try:
         output = os.fstat(sys.stdout.fileno())
     except (AttributeError, OSError, ValueError):
+        return False
+    # Windows gives the same empty identity to a console, a pipe and a file that it will not open.
+    if not stat.S_ISREG(output.st_mode):
         return False
     for path in jmax_home().iterdir():
         with contextlib.suppress(OSError):
