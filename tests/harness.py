@@ -21,7 +21,7 @@ from filelock import FileLock
 from websockets.sync.client import connect
 
 from tests import warm_start
-from tests.systems import PATIENCE, WINDOWS
+from tests.systems import PATIENCE, WINDOWS, WINE
 
 ROOT = Path(__file__).resolve().parent.parent
 JMAX = [sys.executable, "-P", "-m", "jmaxsite"]
@@ -75,7 +75,6 @@ class Server:
         self.workspace = self.home / "jmax-workspace"
         self.command = command
         self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {
             **{name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ},
             "HOME": str(self.home),
@@ -118,7 +117,21 @@ class Server:
             if WINDOWS and self.jmax_home.is_dir():
                 # That was the environment's launcher. The server itself follows a moment later.
                 with suppress(OSError), FileLock(self.jmax_home / "server.lock", timeout=5):
-                    wait_for(self._has_left_its_port)
+                    self._wait_for_the_port()
+
+    def _wait_for_the_port(self):
+        try:
+            wait_for(self._has_left_its_port, 2)
+        except AssertionError:
+            if not WINE:
+                raise
+            # Now and then Wine itself goes on listening for the dead process.
+            self.port = free_port()
+            self.http.base_url = self.url
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
 
     def _has_left_its_port(self):
         with suppress(OSError), socket.create_server(("127.0.0.1", self.port)):

@@ -50,7 +50,8 @@ def tell(server, client, event, way="registered"):
 @both_ways
 def test_a_result_reaches_the_log_whatever_the_size_of_the_output(server, owner, client, way):
     owner.switch(True)
-    for output in ("ñ", "ñ" * 9_000_000):
+    # As JSON the second is 9 MB, over the limit of a request.
+    for output in ("ñ", "ñ" * 1_500_000):
         call = shell_payload(client, "ls", server.workspace)
         post(server, client, call)
         assert tell(server, client, ended(client, call, 3, output), way) == QUIET

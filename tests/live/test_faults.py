@@ -10,11 +10,13 @@ import pytest
 
 from tests.harness import in_background, question, shell, wait_for
 from tests.live.kills import Trial
+from tests.systems import WINE
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit and /proc")
 MEGABYTE = 1024 * 1024
 
 
+@pytest.mark.skipif(WINE, reason="Wine does not always close the sockets of a busy process that is killed")
 @pytest.mark.timeout(400)
 def test_kill_9_under_load_loses_nothing_and_allows_nobody(new_server):
     totals = Trial(new_server(), random.Random(9)).run(10)
