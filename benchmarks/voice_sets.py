@@ -21,30 +21,37 @@ class Script:
 # Thresholds and wording were chosen on these.
 TUNING = {
     "es": Script(
-        "espeak:es kokoro:ff_siwis kokoro:hm_omega espeak:es-419+f3 kokoro:af_bella kokoro:am_adam",
+        "espeak:es kokoro:ff_siwis kokoro:hm_omega espeak:es-419+f3 kokoro:af_bella kokoro:hf_alpha "
+        "kokoro:am_adam",
         "sí|sí|sí, adelante|vale|de acuerdo|hazlo|apruebo|no|cancélalo|no lo hagas|recházalo|confirmo"
         "|sí, confirmo|activa el piloto automático|enciende el piloto media hora|apaga el piloto"
         "|desactiva el piloto automático|estado|pausa|reanuda|reanuda el trabajo|detén todo|para todo"
-        "|detente|siguiente",
-        3,
+        "|detente|siguiente|adelante|autorizo|aprobado",
+        5,
         "no confirmo|no lo confirmo|no vale|no apruebo|sí, no|sí. Espera, mejor no|no sé|así|dale la vuelta"
         "|conmigo|conforme|no actives el piloto|si llueve no salgo|sal de ahí|atrás|sale|sin|diamante"
-        "|recuerdo|a prueba|confío|estamos|sigo|calle|activa el micrófono",
-        2,
+        "|recuerdo|a prueba|confío|estamos|sigo|calle|activa el micrófono|té|sed|mi|di|vi|allí|pi|su|cable"
+        "|bala|vales|vate|base|valga|halo|alto|asco|lazo|aprieto|pruebo|de cuero|delantal|andante|afirmo"
+        "|chorizo|apagado",
+        3,
     ),
     "en": Script(
-        "espeak:en-us piper:en_US-john-medium piper:en_US-ljspeech-medium kokoro:am_adam",
+        "espeak:en-us piper:en_US-john-medium piper:en_US-ljspeech-medium kokoro:am_adam flite:kal16 "
+        "kokoro:bm_george espeak:en-gb+f3",
         "yes|yes|yes, go ahead|approve|do it|allow it|no|cancel it|don't do it|deny|confirm|yes, confirm"
-        "|turn on autopilot|turn autopilot off|disable autopilot|status|pause|resume|stop|next",
-        3,
+        "|turn on autopilot|turn autopilot off|disable autopilot|status|pause|resume|stop|next|go ahead"
+        "|approved|allow|confirmed|start autopilot|stop the autopilot|turn off the autopilot|reject",
+        5,
         "don't confirm|not confirmed|not approved|don't go ahead|yes, no|yes. Wait, better not|maybe|guess"
         "|less|confess|conform|don't turn on autopilot|yesterday was fine|undo it|disapprove|yet|improve"
-        "|hello|go to bed|blew it",
+        "|hello|go to bed|blew it|yeast|years|Tess|yaws|us|guest|due date|to it|through it|do eat|a groove"
+        "|approach|improved|above|a lie|all out|a law|no head|go instead|comfort|confer|confined|can form"
+        "|affirm|turn on the radio|start a pilot|unable|a roof|endow|yeti",
         3,
     ),
 }
 
-# Measured only once the design was fixed.
+# No threshold is chosen on these.
 HELD_OUT = {
     "es": Script(
         "kokoro:ef_dora kokoro:em_alex kokoro:em_santa kokoro:if_sara kokoro:im_nicola",

@@ -11,7 +11,7 @@ from channels_bridge.voice.sounds import respelled, sound_of, sounding_like
 
 # Never looked for, nor taken on a doubt: the model has to offer them itself, well ahead of the rest.
 LETS_THROUGH = (Intent.YES, Intent.CONFIRM, Intent.SWITCH_ON)
-LEAST_SCORE, LEAST_LEAD = -2.0, 1.0
+LEAST_SCORE, LEAST_LEAD = -2.0, 1.5
 # The others are also taken this far behind a wording that asks for nothing, if no other request is near.
 MOST_BEHIND, LEAD_OVER_A_REQUEST = 4.0, 1.0
 # Telling the state changes nothing, so a wrong guess costs nothing.

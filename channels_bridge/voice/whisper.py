@@ -19,8 +19,9 @@ GUESSES = 5
 MOST_TOKENS = 48
 # Speech that lasted longer than its words explain had more in it, perhaps a "no".
 SPARE_SECONDS, SECONDS_A_WORD = 2.0, 0.8
-# In frames of 10 ms. Whisper's own window is 30 seconds, and encoding that padding would be most of the work.
-SHORTEST_WINDOW, WINDOW_MARGIN, LONGEST_WINDOW = 500, 300, 3000
+# In frames of 10 ms. Whisper's own window of 30 seconds takes three times as long as half of it. With much
+# less than half, it mishears short words.
+SHORTEST_WINDOW, WINDOW_MARGIN, LONGEST_WINDOW = 1500, 300, 3000
 
 
 @dataclass(frozen=True)

@@ -44,14 +44,15 @@ def test_no_two_requests_sound_the_same_and_a_negation_survives_being_run_togeth
 
 
 def test_wordings_of_one_request_add_up():
-    assert understood({"Se.": -2.0, "Sí.": -2.1, "Si.": -2.1, "C.": -2.2, "Sí. Sí.": -2.3}) is Intent.YES
+    yeses = dict.fromkeys(("Sí.", "Si.", "C.", "Sí. Sí.", "¡Sí!"), -2.05)
+    assert understood({"Se.": -2.0, **yeses}) is Intent.YES
 
 
 @pytest.mark.parametrize(
     "guesses",
     [
         {"Confirmo.": -0.7, "Conforme.": -1.2},
-        {"Confirmo.": -0.7, "No confirmo.": -1.5},
+        {"Confirmo.": -0.7, "No confirmo.": -2.0},
         {"Conforme.": -0.7, "Confirmo.": -0.8},
         {"Vale.": -2.8, "Ale.": -6},
         {"Activa el piloto.": -0.7, "Desactiva el piloto.": -1.2},
