@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -50,30 +50,43 @@ def _shown(row: Stored) -> dict[str, Any]:
     return named | privacy.entry_changes(privacy.decoded(named))
 
 
-def _quoted(text: str, separator: str) -> str:
-    if _BEFORE_A_FORMULA[separator].search(f"\n{text}"):
-        text = _BEFORE_A_FORMULA[separator].sub(r"\g<0>'", f"\n{text}")[1:]
-    return '"' + text.replace('"', '""') + '"'
+def _escaped(texts: set[str], separator: str) -> dict[str, str]:
+    """Those that cannot go between quotes as they are."""
+    formula = _BEFORE_A_FORMULA[separator]
+    changed = {text: text.replace('"', '""') for text in texts if '"' in text}
+    if formula.search("\n".join(("", *texts))):
+        for text in texts:
+            if formula.search(line := f"\n{text}"):
+                changed[text] = formula.sub(r"\g<0>'", line)[1:].replace('"', '""')
+    return changed
 
 
-def _cells(name: str, values: list[Any], separator: str) -> Iterator[str]:
-    """One column's. Most hold a few values over and over, and each of those is written once."""
+def _cells(name: str, values: Sequence[Any], separator: str) -> Iterable[str]:
+    """One column's, without their quotes. Most hold a few values over and over, each looked at once."""
     field = Entry._meta.get_field(name)
     if name == "id":
-        return (f'"{number}"' for number in values)
+        return map(str, values)
     if isinstance(field, DateTimeField):
-        return (f'"{at.replace(" ", "T")}+00:00"' for at in values)
+        return [f"{at.replace(' ', 'T')}+00:00" for at in values]
     if isinstance(field, BooleanField):
-        return map({"1": '"true"', "0": '"false"', None: '""'}.__getitem__, values)
-    written = {value: _quoted("" if value is None else str(value), separator) for value in set(values)}
-    return map(written.__getitem__, values)
+        return map({"1": "true", "0": "false", None: ""}.__getitem__, values)
+    distinct = set(values)
+    if set(map(type, distinct)) != {str}:
+        texts = {value: "" if value is None else str(value) for value in distinct}
+        values, distinct = list(map(texts.__getitem__, values)), set(texts.values())
+    changed = _escaped(distinct, separator)
+    return map(changed.get, values, values) if changed else values
+
+
+def _lines(rows: Iterable[Iterable[str]], separator: str) -> str:
+    return '"' + '"\r\n"'.join(map(f'"{separator}"'.join, rows)) + '"\r\n'
 
 
 def csv_pieces(query: Query, separator: str) -> Iterator[str]:
     # The BOM tells Excel that the accents are UTF-8.
-    yield "\ufeff" + separator.join(f'"{name}"' for name in COLUMNS) + "\r\n"
+    yield "\ufeff" + _lines([COLUMNS], separator)
     for rows in filter(None, query.batches_of(CSV_BATCH, _rows, _shown)):
         columns = dict(zip(COLUMNS, map(list, zip(*rows, strict=True)), strict=True))
         privacy.mask_stored(columns)
         cells = map(_cells, COLUMNS, columns.values(), repeat(separator))
-        yield "\r\n".join([*map(separator.join, zip(*cells, strict=True)), ""])
+        yield _lines(zip(*cells, strict=True), separator)
