@@ -1,6 +1,7 @@
 """GitHub Copilot: its CLI, and the agent in VS Code, which reads the same hook files."""
 
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +28,9 @@ from guard.integrations.base.transcripts import latest_records
 _SHELLS = ("Bash", "run_in_terminal")
 # The last line, after the command's own output.
 _ENDING = re.compile(r"<(?:shellId: .{1,100} completed|exited) with exit code (-?[0-9]{1,10})>\s*\Z")
+_MESSAGES = ("assistant.message", "user.message")
+# Well within the time that the reporting hook waits.
+_TRANSCRIPT_LAG_SECONDS = 1.5
 _WAITS = ("permission_prompt", "elicitation_dialog")
 _PROJECT_SETTINGS = tuple(
     f"{folder}/settings{local}.json" for folder in (".github/copilot", ".claude") for local in ("", ".local")
@@ -198,10 +202,16 @@ def _session(payload: Payload) -> str:
 
 
 def _last_message(payload: Payload) -> str:
-    for record in latest_records(text(payload, "transcript_path"), ".message", _MESSAGE_BYTES):
-        if record.get("type") in ("assistant.message", "user.message"):
-            return text(part(record, "data"), "content") if record["type"] == "assistant.message" else ""
-    return ""
+    """Copilot writes its transcript in the background, so the closing message can come after the hook."""
+    path, deadline = text(payload, "transcript_path"), time.monotonic() + _TRANSCRIPT_LAG_SECONDS
+    while True:
+        records = latest_records(path, ".message", _MESSAGE_BYTES)
+        last = next((each for each in records if each.get("type") in _MESSAGES), {})
+        if last.get("type") == "assistant.message" and not part(last, "data").get("toolRequests"):
+            return text(part(last, "data"), "content")
+        if not path or payload["hook_event_name"] != "Stop" or time.monotonic() > deadline:
+            return ""
+        time.sleep(0.05)
 
 
 CLIENT = Copilot()

@@ -4,6 +4,7 @@ import itertools
 import json
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -207,3 +208,20 @@ def test_on_windows_qwen_is_denied_by_an_exit_code_that_no_profile_can_hide(tmp_
     assert run("assert input() == 'in'") == 0
     assert run("print('hookSpecificOutput')") == run("exit(1)") == 2
     assert in_shell("pwsh", denying_by_exit_for_powershell([str(tmp_path / "gone")]), b"")[0] == 2
+
+
+@pytest.mark.parametrize("is_written", [True, False])
+def test_copilots_closing_message_may_reach_its_transcript_after_the_hook(tmp_path, is_written):
+    transcript = tmp_path / "events.jsonl"
+
+    def write(content, tools):
+        record = {"type": "assistant.message", "data": {"content": content, "toolRequests": tools}}
+        with transcript.open("a") as file:
+            print(json.dumps(record), file=file)
+
+    write("Let me look.", [{"name": "bash"}])
+    if is_written:
+        threading.Timer(0.2, write, ("Done.", [])).start()
+    stop = {"hook_event_name": "Stop", "session_id": "s", "transcript_path": str(transcript)}
+    (ended,) = CLIENTS["copilot"].reports(stop)
+    assert ended.said == ("Done." if is_written else "")
