@@ -11,6 +11,8 @@ from benchmarks.speed_server import Actions, flying
 from tests.harness import shell
 
 ROUNDS = 3
+# Half of what the server gives a decision.
+SURELY_IN_TIME_SECONDS = 2.5
 # In a process of its own, so that sending takes nothing from the measuring one.
 SEND = """
 import sys, urllib.request
@@ -50,8 +52,10 @@ def neighbours(actions: Actions, folder: Path) -> Iterator[str]:
         server.authorize(small)
         for name, action in _large(project).items():
             body.write_text(json.dumps(action))
-            # `decide` never waits for the owner, which one of these would ask.
-            route = "authorize" if server.decide(action, other)["verdict"] == "allow" else "decide"
+            # `decide` never waits for the owner, who is asked about whatever runs out of time.
+            in_good_time = time.perf_counter() + SURELY_IN_TIME_SECONDS
+            allowed = server.decide(action, other)["verdict"] == "allow"
+            route = "authorize" if allowed and time.perf_counter() < in_good_time else "decide"
             words = [sys.executable, "-c", SEND, f"{server.url}/api/v1/{route}", other, str(body)]
             longest = []
             for _round in range(ROUNDS):

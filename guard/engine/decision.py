@@ -71,6 +71,8 @@ class Decision:
     savable: bool = field(default=False, compare=False)
     # It rests on what some file holds, or on its absence, which may change while a prompt waits.
     read_files: bool = field(default=False, compare=False)
+    # For a vital question: the files that the command itself deletes one by one.
+    lone_deletes: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def needs_copy(self) -> bool:

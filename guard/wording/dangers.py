@@ -8,7 +8,6 @@ from django.utils.translation import ngettext
 from guard.engine import Decision, Finding, Reason
 from guard.engine.rules.findings import FORBIDDEN, VITAL, is_forbidden_if_typed
 from guard.engine.terms import paths
-from guard.engine.terms.effects import SURE, Does
 from guard.engine.terms.words import shown
 from guard.wording.display import number
 from guard.wording.sentences import reason_sentence, shortened
@@ -101,19 +100,11 @@ def _with_its_place(sentence: str, group: list[Finding]) -> str:
 def _single_deletes(decision: Decision) -> list[str]:
     """A file that would be ordinary by itself goes with the same yes."""
     named = {finding.target for finding in decision.findings}
-    files = dict.fromkeys(
-        file.path
-        for step in decision.steps
-        if step.origin is None
-        for effect in step.effects
-        if effect.does is Does.DELETE and effect.certainty is SURE and not effect.dry_run
-        if (file := effect.file) and not (file.recursive or file.wildcard or file.listed)
-        if file.path not in named
-    )
+    files = [path for path in decision.lone_deletes if path not in named]
     if not files:
         return []
     unknown = _("a file that JMAX cannot work out")
-    targets = [shown(path) if paths.is_known(path) else unknown for path in list(files)[:_MOST_NAMES]]
+    targets = [shown(path) if paths.is_known(path) else unknown for path in files[:_MOST_NAMES]]
     return [
         _("It also deletes %(targets)s.") % {"targets": _listed(list(dict.fromkeys(targets)), len(files))}
     ]

@@ -98,3 +98,9 @@ def test_a_long_run_after_a_name_is_got_through(filler):
     """A search that went back over the run for each of its characters would take hours."""
     template = "curl password" + filler * 500_000 + "; TOKEN={}"
     assert mask(template.format("abc123")) == template.format(MASK)
+
+
+@pytest.mark.parametrize("before", [*range(29_984, 30_002), 95_000])
+def test_a_long_text_is_searched_in_pieces_and_no_secret_falls_between_them(before):
+    filler = ("ab " * 40_000)[: before - 1] + " "
+    assert mask(f"{filler}DB_PASSWORD=hunter2 {filler}") == f"{filler}DB_PASSWORD={MASK} {filler}"

@@ -15,7 +15,7 @@ from guard.engine.rules.context import Context
 from guard.engine.rules.index import policy_index, remembered
 from guard.engine.rules.outcomes import in_every_case, other_branches
 from guard.engine.terms.changes import Changes
-from guard.engine.terms.effects import Does, Step
+from guard.engine.terms.effects import SURE, Does, Step
 
 _MOST_NAMED_BY_SCRIPTS = 2_000
 _ONLY_READS = attrgetter("only_reads")
@@ -97,10 +97,23 @@ def decide(
         changes.anything(action.cwd) if facts.changes is None else facts.changes,
         facts.savable,
         bool(reading.files_tried),
+        _lone_deletes(steps) if row is Row.VITAL else (),
     )
     if reading.files_tried and not (decision.timed_out or decision.errors):
         policy_index(policy, machine).memory.keep(action, autopilot, reading.answers, decision)
     return decision
+
+
+def _lone_deletes(steps: tuple[Step, ...]) -> tuple[str, ...]:
+    paths = (
+        file.path
+        for step in steps
+        if step.origin is None
+        for effect in step.effects
+        if effect.does is Does.DELETE and effect.certainty is SURE and not effect.dry_run
+        if (file := effect.file) and not (file.recursive or file.wildcard or file.listed)
+    )
+    return tuple(dict.fromkeys(paths))
 
 
 def _is_worth_showing(step: Step) -> bool:
