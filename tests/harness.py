@@ -120,11 +120,12 @@ class Server:
                     self._wait_for_the_port()
 
     def _wait_for_the_port(self):
+        if not WINE:
+            wait_for(self._has_left_its_port)
+            return
         try:
             wait_for(self._has_left_its_port, 2)
         except AssertionError:
-            if not WINE:
-                raise
             # Now and then Wine itself goes on listening for the dead process.
             self.port = free_port()
             self.http.base_url = self.url

@@ -26,7 +26,7 @@ from tests.integrations.hooks import (
     run_hook,
     shell_payload,
 )
-from tests.systems import BARE, WINDOWS
+from tests.systems import BARE, WINDOWS, WINE
 
 QUIET = (0, b"", b"")
 both_ways = pytest.mark.parametrize("way", ["registered", "by hand"])
@@ -50,8 +50,8 @@ def tell(server, client, event, way="registered"):
 @both_ways
 def test_a_result_reaches_the_log_whatever_the_size_of_the_output(server, owner, client, way):
     owner.switch(True)
-    # As JSON the second is 9 MB, over the limit of a request.
-    for output in ("ñ", "ñ" * 1_500_000):
+    # Wine is too slow for the larger. As JSON the smaller is 9 MB, still over the limit of a request.
+    for output in ("ñ", "ñ" * (1_500_000 if WINE else 9_000_000)):
         call = shell_payload(client, "ls", server.workspace)
         post(server, client, call)
         assert tell(server, client, ended(client, call, 3, output), way) == QUIET
