@@ -63,6 +63,8 @@ class Machine:
     temporary_folders: tuple[str, ...] = ()
     # The text of the script at this absolute path, with `\n` for line endings; None if it cannot be read.
     read_file: Callable[[str], str | None] = lambda path: None
+    # Makes a quicker `resolve` for one action, which may remember what it has seen.
+    new_resolver: Callable[[], Callable[[str], str]] | None = None
 
     @cached_property
     def client_programs(self) -> frozenset[str]:

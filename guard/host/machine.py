@@ -1,9 +1,7 @@
 """This computer and this installation, described for the engine."""
 
-import os
 import sys
 from pathlib import Path
-from stat import S_ISLNK
 
 from django.conf import settings
 from filelock import FileLock, Timeout
@@ -11,32 +9,10 @@ from filelock import FileLock, Timeout
 from guard.client.home import SERVER_LOCK, jmax_home, last_port, last_server, own_pids
 from guard.client.installation import installation
 from guard.engine import Machine
-from guard.engine.terms.paths import TIDY
-from guard.host.projects import is_folder, is_local_path, project_of, temporary_folders
+from guard.host.links import Links, resolve_links
+from guard.host.projects import is_folder, project_of, temporary_folders
 from guard.host.scripts import read_script
 from guard.integrations import FOOTPRINTS
-
-
-def _has_no_link(path: str) -> bool:
-    """For a tidy POSIX path. `realpath` was a quarter of a decision, and nearly no path has a link."""
-    way = ""
-    try:
-        for name in path[1:].split("/"):
-            way = f"{way}/{name}"
-            if S_ISLNK(os.lstat(way).st_mode):
-                return False
-    except (FileNotFoundError, NotADirectoryError):
-        pass
-    return True
-
-
-def resolve_links(path: str) -> str:
-    try:
-        if os.name == "posix" and path[:1] == "/" and TIDY.fullmatch(path) and _has_no_link(path):
-            return path
-        return os.path.realpath(path) if is_local_path(path) else path
-    except (OSError, ValueError, RecursionError):
-        return path
 
 
 def describe_this_process(url: str, port: int) -> dict[str, object]:
@@ -72,4 +48,5 @@ def this_machine() -> Machine:
         is_folder=is_folder,
         temporary_folders=temporary_folders(),
         read_file=read_script,
+        new_resolver=lambda: Links().resolve,
     )

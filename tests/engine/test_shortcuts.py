@@ -10,10 +10,10 @@ from guard.engine.terms import paths
 from tests.engine.support import ALL_PACKS, CASE_FILES, PROJECT, WINDOWS_PROJECT, command, judge, read_cases
 
 SHORTCUTS = [
-    (bash_syntax, "_PLAIN_COMMAND _SIMPLE_TARGET _COMMAND_END _ONLY_SPACES"),
+    (bash_syntax, "_BARE_COMMAND _PLAIN_COMMAND _SIMPLE_TARGET _COMMAND_END _ONLY_SPACES"),
     (powershell_syntax, "_PLAIN_COMMAND"),
     (cmd, "_PLAIN_COMMAND"),
-    (paths, "TIDY TIDY_ON_WINDOWS"),
+    (paths, "TIDY_ON_WINDOWS"),
 ]
 PROGRAMS = "rm del cp copy Remove-Item Copy-Item move cat echo cd rem set if iex rd"
 WORDS = r"""a a.txt a. .a .. . ./a .\a a\b a/b a\ a/ /etc/hosts /dev/null HKLM hkcu\x C:\Windows c: ~
@@ -44,4 +44,5 @@ def test_a_shortcut_changes_no_reading(monkeypatch):
     for module, patterns in SHORTCUTS:
         for name in patterns.split():
             monkeypatch.setattr(module, name, re.compile("(?!)"))
+    monkeypatch.setattr(paths, "is_tidy", lambda path: False)
     assert [reading for reading in quick if reading_of(reading[0]) != reading] == []

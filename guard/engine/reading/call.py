@@ -238,8 +238,9 @@ def _only_looks(call: Call, wraps: bool) -> bool:
         return True
     if wraps:
         return False
-    if "-" in call.name and any(type(arg) is str and _WHAT_IF.fullmatch(arg) for arg in args):
-        return True
+    for arg in args if "-" in call.name else ():
+        if arg[:1] == "-" and type(arg) is str and _WHAT_IF.fullmatch(arg):
+            return True
     return not _ASKS.isdisjoint(args[: args.index("--")] if "--" in args else args)
 
 

@@ -2,8 +2,9 @@
 
 import re
 from functools import lru_cache
+from itertools import filterfalse
 
-from guard.engine.terms.words import Glob, Quoted, flattened, has_wildcard, names
+from guard.engine.terms.words import Glob, Many, Quoted, flattened, has_wildcard, names
 
 _SWITCHES = re.compile(
     r"(?:/[a-z?-](?::?-?[a-z]{0,2}|:[^/]*))+|/[a-z?][\w-]*(?::.*)?", re.IGNORECASE | re.DOTALL
@@ -50,17 +51,18 @@ class Options:
         self.operands.extend(rest)
 
     def has(self, spellings: str) -> bool:
-        return not names(spellings).isdisjoint(self.given)
+        return not names(spellings).isdisjoint(self.given) if self.given else False
 
     def abbreviates(self, long_option: str) -> bool:
         """GNU programs take any clear start of a long option."""
         return bool(self.given) and any(len(name) > 2 and long_option.startswith(name) for name in self.given)
 
     def values(self, spellings: str) -> list[str]:
-        wanted = names(spellings)
-        if wanted.isdisjoint(self.given):
-            return []
-        return [value for name, values in self.given.items() if name in wanted for value in values]
+        found: list[str] = []
+        for name, values in self.given.items():
+            if name in names(spellings):
+                found += values
+        return found
 
     def value(self, spellings: str) -> str | None:
         values = self.values(spellings)
@@ -82,7 +84,7 @@ class Switches(Options):
         for arg in rest:
             # Git Bash needs the slash doubled.
             spelled = "/" + arg[1:] if dashes and arg.startswith("-") else arg[1:] if arg[:2] == "//" else arg
-            if len(spelled) > 1024 or not _SWITCHES.fullmatch(spelled):
+            if spelled[:1] != "/" or len(spelled) > 1024 or not _SWITCHES.fullmatch(spelled):
                 self.operands.append(arg)
                 continue
             head, colon, value = spelled.partition(":")
@@ -130,9 +132,12 @@ class Parameters(Options):
                 self.given.setdefault(name, []).extend(flattened([value or next(rest, "")]))
             elif not colon or value.lower() not in ("false", "0"):
                 self.given[name] = []
-        free = [name for name in positional.split() if name not in self.given]
-        for position, operand in enumerate(self.operands if free else ()):
-            self.given.setdefault(free[min(position, len(free) - 1)], []).extend(flattened([operand]))
+        free = filterfalse(self.given.__contains__, positional.split())
+        filled: list[str] = []
+        for operand in self.operands:
+            if name := next(free, ""):
+                filled = self.given[name] = []
+            filled += operand.items if isinstance(operand, Many) else (operand,)
 
 
 def with_wildcards(words: list[str]) -> list[str]:

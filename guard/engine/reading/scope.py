@@ -259,9 +259,10 @@ class Scope:
     def tidy_path(self, word: str) -> str:
         """The path of a word that needs no more than joining, as most do; otherwise ""."""
         cwd = self.cwd
-        if len(cwd) > _LONGEST_TIDY_FOLDER or (self.dialect == "powershell" and _NAMED_DRIVE.match(word)):
+        # No tidy word has a colon, so the only drives that it could name are the registry's.
+        if len(cwd) > _LONGEST_TIDY_FOLDER or (word[:1] in "hH" and _NAMED_DRIVE.match(word)):
             return ""
-        if cwd[0] == "/" and cwd.isascii() and paths.TIDY.fullmatch(word):
+        if cwd[0] == "/" and cwd.isascii() and paths.is_tidy(word):
             return word if word[0] == "/" else f"{cwd.rstrip('/')}/{word}"
         if cwd[1:3] == ":/" and (relative := paths.TIDY_ON_WINDOWS.fullmatch(word)) and paths.is_known(cwd):
             return cwd.rstrip("/") + "/" + relative[1].replace("\\", "/")

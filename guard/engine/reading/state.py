@@ -55,6 +55,7 @@ class Reading:
         "_holes",
         "_out_of_time",
         "_replays",
+        "_resolver",
         "_running",
         "_script_replays",
         "_script_work",
@@ -97,6 +98,7 @@ class Reading:
         # A declared tool is read once more as if it were not, for the dangers that its arguments spell out.
         self.ignores_declarations = False
         self._out_of_time = out_of_time
+        self._resolver: Callable[[str], str] | None = None
         self._holes = [OPAQUE]
         self._ticks = self._expanded = self._replays = 0
 
@@ -136,7 +138,7 @@ class Reading:
         return self._replays <= _MOST_REPLAYS
 
     def ask(self, question: Callable[[str], Answer], path: str) -> Answer:
-        """Every look at the machine passes here: once for each action, and noted."""
+        """Each look at the machine is taken once for an action, and noted."""
         key = question, path
         if key in self.answers:
             return cast(Answer, self.answers[key])
@@ -147,7 +149,16 @@ class Reading:
 
     def resolve(self, path: str) -> str:
         """Follows links."""
-        return self.ask(self.machine.resolve, path)
+        machine = self.machine
+        key = machine.resolve, path
+        if isinstance(real := self.answers.get(key), str):
+            return real
+        if self._out_of_time():
+            raise OutOfTime
+        if self._resolver is None:
+            self._resolver = machine.new_resolver() if machine.new_resolver else machine.resolve
+        real = self.answers[key] = self._resolver(path)
+        return real
 
     def is_folder(self, path: str) -> bool:
         return self.ask(self.machine.is_folder, on_drive(path) if self.machine.windows else path)

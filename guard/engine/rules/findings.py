@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from operator import attrgetter
 
 from guard.engine.decision import Finding
 from guard.engine.reasons import Reason
@@ -37,7 +36,6 @@ _GRAVITY = {reason: rank for rank, reason in enumerate((*FORBIDDEN, *VITAL))}
 _MOST_FINDINGS_OF_A_REASON = 20
 
 _LONGEST_TEXT = 4096
-_ORIGIN = attrgetter("origin")
 
 _Seen = dict[tuple[str, str], set[Hit]]
 
@@ -64,7 +62,7 @@ def collect(tool: str, context: Context, findings: list[Finding]) -> None:
     try:
         _collect(tool, context, seen, findings)
     finally:
-        for at in reversed(range(len(findings))):
+        for at in reversed(range(len(findings))) if seen else ():
             alike = seen.pop((findings[at].reason, findings[at].variant), ())
             if (more := len(alike) - _MOST_FINDINGS_OF_A_REASON) > 0:
                 findings[at] = replace(findings[at], more=more)
@@ -77,7 +75,7 @@ def _collect(tool: str, context: Context, seen: _Seen, findings: list[Finding]) 
         _add(owner.broken(broken), tool, context, seen, findings)
     steps = context.reading.steps
     # What is typed comes first, so that a script never stands in for it or crowds it out.
-    for step in sorted(steps, key=_is_scripted) if any(map(_ORIGIN, steps)) else steps:
+    for step in sorted(steps, key=_is_scripted) if context.reading.script_characters else steps:
         if has_rules and step.name:
             context.reading.spend(len(step.args))
             for broken in context.lookup.command_rules.matches(step):

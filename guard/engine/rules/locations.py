@@ -21,7 +21,7 @@ def real_path(effect: Effect, file: File, reading: Reading) -> str:
     path = paths.on_drive(file.path) if reading.machine.windows else file.unfolded or file.path
     if not (path.isascii() or paths.is_known(path)) or path.startswith(_STREAMS):
         return file.path
-    if path.count("/") > _MOST_PARTS:
+    if len(path) > _MOST_PARTS and path.count("/") > _MOST_PARTS:
         return f"{file.path}/{UNKNOWN}"
     if keeps_link(effect, file) and not path.endswith(("/", "/.", "/..")):
         folder, _, name = path.rpartition("/")

@@ -1,6 +1,7 @@
 """Follows a bash script: expands its words and hands each command to the catalog."""
 
 import re
+from collections.abc import Iterable
 
 from guard.engine.idioms.variables import note_assignment
 from guard.engine.reading.branches import Sequence, repeated
@@ -201,7 +202,9 @@ def _assign(assignment: Assignment, scope: Scope, stdin: Flow | None, exported: 
     note_assignment(scope, assignment.name, value, exported)
 
 
-def _redirect(redirects: list[Redirect], scope: Scope, stdin: Flow | None) -> tuple[Flow | None, list[Sink]]:
+def _redirect(
+    redirects: Iterable[Redirect], scope: Scope, stdin: Flow | None
+) -> tuple[Flow | None, list[Sink]]:
     """Notes the files, and returns the command's input and what gets its output."""
     sinks: list[Sink] = []
     for redirect in redirects:
@@ -234,7 +237,7 @@ def _feed(sinks: list[Sink], scope: Scope, flow: Flow) -> None:
             _run_all(sink.body, scope.child(), flow)
 
 
-def _expand_all(words: list[Word], scope: Scope, stdin: Flow | None) -> list[str]:
+def _expand_all(words: Iterable[Word], scope: Scope, stdin: Flow | None) -> list[str]:
     fields: list[str] = []
     for word in words:
         if isinstance(word, str):

@@ -10,21 +10,27 @@ from guard.engine.terms.words import names
 
 _BLANKS = re.compile(r"(?:[ \t\r]++|\\\r?\n)*(?:#[^\n]*+)?")
 # Most words need no further look: plain text, or one quoted string with nothing special in it.
-_PLAIN = r"""([^ \t\r\n;&|<>()'"\\$`*?\[{~#]++)|'([^']*+)'|"((?:[^"\\$`]++|\\[^"\\$`\n])*)" """.strip()
+_SPECIAL = r"""\r\n;&|<>()'"\\$`*?\[{~#"""
+_IN_QUOTES = r"""[^"\\$`]*+(?:\\[^"\\$`\n][^"\\$`]*+)*"""
+_PLAIN = rf"""([^ \t{_SPECIAL}]++)|'([^']*+)'|"({_IN_QUOTES})" """.strip()
 _PLAIN_WORD = re.compile(_PLAIN)
 _SIMPLE_WORD = re.compile(rf"(?:{_PLAIN})(?:[ \t]++|(?=[\n;&|)]|\Z))")
 _SIMPLE_TARGET = re.compile(rf"[ \t]*+{_SIMPLE_WORD.pattern}")
 # And most commands have only such words: no assignment, redirection or expansion.
 _ENDS_COMMAND = r"(?=[\n;|)]|&(?!>)|\Z)"
 _COMMAND_END = re.compile(_ENDS_COMMAND)
+_SETS_A_VARIABLE = r"\w++\+?=|export |local |declare |readonly |typeset "
 _PLAIN_COMMAND = re.compile(
-    rf"(?!\w++\+?=|export |local |declare |readonly |typeset )"
-    rf"(?:(?:{_PLAIN})(?:[ \t]++|{_ENDS_COMMAND})){{1,64}}{_ENDS_COMMAND}"
+    rf"(?!{_SETS_A_VARIABLE})(?=[^ \t{_SPECIAL}])[^{_SPECIAL}]{{0,4000}}+"
+    rf"""(?:(?<=[ \t])(?:'[^']*+'|"{_IN_QUOTES}")(?:[ \t][^{_SPECIAL}]{{0,4000}}+)?){{0,64}}{_ENDS_COMMAND}"""
 )
-_BETWEEN_BLANKS = re.compile(r"[^ \t]+")
 _RESERVED = re.compile(
     r"(?:if|then|elif|else|fi|while|until|do|done|for|select|case|esac|function|coproc|\{|\}|!|\[\["
     r"|time(?=(?: -p)? +(?:[{(!]|(?:for|while|until|if) )))(?=[ \t\r\n;&|<>()]|\Z)"
+)
+# A long list is mostly commands of bare words, each up to the start of the next.
+_BARE_COMMAND = re.compile(
+    rf"(?!{_RESERVED.pattern}|{_SETS_A_VARIABLE}|\s)([^{_SPECIAL}]{{1,4000}}+)(?:(&&|;(?![;&]))|\n)[ \n]*+"
 )
 _REDIRECT = re.compile(r"(\d{0,4}|\{\w{1,64}\})(<<<|<<-|<<|<>|<&|>&|>>|>\||&>>|&>|<(?!\()|>(?!\())")
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*+)(?:\[[^\]\s$`]{0,64}\])?(\+?)=")
@@ -42,8 +48,10 @@ _DECLARATIONS = names("export local declare readonly typeset")
 
 
 def _plain_words(source: str) -> list[str]:
-    quoted = "'" in source or '"' in source
-    return list(map("".join, _PLAIN_WORD.findall(source))) if quoted else _BETWEEN_BLANKS.findall(source)
+    # The only blank that is printable is the space.
+    if "'" not in source and '"' not in source and source.isprintable():
+        return source.split()
+    return list(map("".join, _PLAIN_WORD.findall(source)))
 
 
 def one_plain_command(text: str) -> list[str] | None:
@@ -110,6 +118,14 @@ class Parser(WordParser):
             self._skip_lines()
             if not self._depth and separator not in ("&&", "||"):
                 self.statement_at = self.at
+            if not self._heredocs and (bare := _BARE_COMMAND.match(self.text, self.at)):
+                self.reading.tick()
+                if len(nodes) == 1:
+                    self.reading.chain(separator or "\\n")
+                separator = bare[2] or ""
+                nodes.append(self._plain(bare[1], separator))
+                self.at = bare.end()
+                continue
             node = self._pipeline() if self.at < len(self.text) else None
             if node is None:
                 return nodes
@@ -144,10 +160,9 @@ class Parser(WordParser):
         self.reading.tick()
         reserved = _RESERVED.match(self.text, self.at)
         if reserved is None and (plain := _PLAIN_COMMAND.match(self.text, self.at)):
+            command = self._plain(plain[0])
             self.at = plain.end()
-            origin = self.file.at(plain.start()) if self.file else None
-            words = _plain_words(plain[0])
-            return Command([*words], [], [], plain[0].rstrip(), "", origin, words)
+            return command
         if reserved is None and self.peek() != "(":
             return self._simple_command()
         keyword = reserved[0] if reserved else "("
@@ -170,6 +185,10 @@ class Parser(WordParser):
         while self._redirect(group.redirects):
             self.take(_BLANKS)
         return group
+
+    def _plain(self, source: str, separator: str = "") -> Command:
+        words, origin = _plain_words(source), self.file.at(self.at) if self.file else None
+        return Command(words, (), (), source.rstrip(), separator, origin, words)
 
     def _compound(self, keyword: str) -> Group:
         if keyword == "(":
@@ -268,13 +287,14 @@ class Parser(WordParser):
 
     def _simple_command(self) -> Node | None:
         text, start = self.text, self.at
-        command = Command([], [], [], "", "", self.file.at(start) if self.file else None)
-        words = command.words
+        words: list[Word] = []
+        assignments: list[Assignment] = []
+        redirects: list[Redirect] = []
         assigns = True
         while True:
             self.reading.tick()
             if assigns and (assignment := _ASSIGNMENT.match(text, self.at)):
-                command.assignments.append(self._assignment(assignment))
+                assignments.append(self._assignment(assignment))
             elif simple := _SIMPLE_WORD.match(text, self.at):
                 word = simple[simple.lastindex or 1]
                 assigns = (words[0] if words else word) in _DECLARATIONS if assigns else False
@@ -282,7 +302,7 @@ class Parser(WordParser):
                 self.at = simple.end()
             elif _COMMAND_END.match(text, self.at):
                 break
-            elif self._redirect(command.redirects) or self.take(_BLANKS):
+            elif self._redirect(redirects) or self.take(_BLANKS):
                 continue
             elif self.peek() not in WORD_END or text.startswith(("<(", ">("), self.at):
                 words.append(self.word())
@@ -293,8 +313,10 @@ class Parser(WordParser):
             return self._function(words[0])
         if self.peek() == "(":
             self.fail()
-        command.source = text[start : self.at].rstrip()
-        return command if words or command.assignments or command.redirects else None
+        if not (words or assignments or redirects):
+            return None
+        origin = self.file.at(start) if self.file else None
+        return Command(words, assignments, redirects, text[start : self.at].rstrip(), "", origin)
 
     def _assignment(self, found: re.Match[str]) -> Assignment:
         self.at = found.end()

@@ -1,5 +1,6 @@
 """The shape of a bash script."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from guard.engine.terms.origins import Origin
@@ -53,9 +54,9 @@ class Assignment:
 
 @dataclass(slots=True)
 class Command:
-    words: list[Word]
-    assignments: list[Assignment]
-    redirects: list[Redirect]
+    words: Sequence[Word]
+    assignments: Sequence[Assignment]
+    redirects: Sequence[Redirect]
     source: str
     # The separator that follows it.
     then: str = ""

@@ -38,8 +38,6 @@ from guard.engine.shells.redirects import redirect_file
 from guard.engine.terms.words import OPAQUE, UNKNOWN, Block, Flow, Many, Quoted, Table, flattened
 
 _SILENT = Flow(text="")
-# A script, like a function, shares the working folder of the shell that calls it.
-_MAY_MOVE_THE_SHELL = re.compile(r"(?<!activate)\.ps1$|^(?:iex|invoke-expression)$", re.IGNORECASE)
 # Agents set it before reading a file, and it changes only how text is shown.
 _CONSOLE_ENCODING = re.compile(r"\[(?:system\.)?console\]::(?:in|out)putencoding", re.IGNORECASE)
 _OTHER_MACHINE = re.compile(
@@ -175,13 +173,20 @@ def _command(command: Command, scope: Scope, stdin: Flow | None) -> Flow:
     elif isinstance(function, Function) and scope.reading.may_replay():
         _call_function(function, words[1:], scope.child())
     flow = run(scope, words, stdin, command.source)
-    if function is not None or _MAY_MOVE_THE_SHELL.search(name[-200:]):
+    if function is not None or _may_move_the_shell(name[-200:].lower()):
         scope.doubt_variables()
         scope.doubt(FOLDER)
     for flag, variable in pairwise(words):
-        if flag.lower() in ("-pv", "-pipelinevariable", "-ov", "-outvariable"):
+        if flag[:1] == "-" and flag.lower() in ("-pv", "-pipelinevariable", "-ov", "-outvariable"):
             values.assign(variable.lower(), scope.reading.hole(flow), scope)
     return flow
+
+
+def _may_move_the_shell(name: str) -> bool:
+    """A script, like a function, shares the working folder of the shell that calls it."""
+    return (
+        not name.endswith("activate.ps1") if name.endswith(".ps1") else name in ("iex", "invoke-expression")
+    )
 
 
 def _arguments(word: Node, scope: Scope, stdin: Flow | None) -> list[str]:

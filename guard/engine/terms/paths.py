@@ -1,6 +1,7 @@
 """Paths of any platform, as text."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
@@ -10,9 +11,8 @@ from guard.engine.terms.words import HOLE, UNKNOWN, names
 _LONGEST_PATH = 4096
 _LONGEST_GLOB = 200
 
-# A POSIX path with nothing to fold or expand, which most are.
-TIDY = re.compile(r"/?(?:[\w+@=,-][\w+@=,.-]{0,200}+(?:/(?!$)|$)){1,16}", re.ASCII)
-# The same for a relative one on Windows, which drops a name's final dot.
+_TIDY_CHARACTERS = re.compile(r"[0-9A-Za-z_./+@=,-]{1,400}")
+# A relative path that is tidy on Windows, which drops a name's final dot.
 TIDY_ON_WINDOWS = re.compile(
     r"(?:\.[/\\])?((?:[\w+@=,-][\w+@=,.-]{0,200}+(?<!\.)(?:[/\\](?!$)|$)){1,16})", re.ASCII
 )
@@ -27,6 +27,13 @@ _SHORT_NAMES = {
     "docume~1": "documents",
 }
 _ALIASED_ROOTS = ("/private/etc", "/private/var", "/private/tmp")
+
+
+def is_tidy(path: str) -> bool:
+    """A POSIX path with nothing to fold or expand, which most are."""
+    if not _TIDY_CHARACTERS.fullmatch(path):
+        return False
+    return path[0] != "." and path[-1] != "/" and "/." not in path and "//" not in path
 
 
 def is_windows(path: str) -> bool:
@@ -97,7 +104,7 @@ def folded(path: str) -> str:
 
 def normal(path: str) -> str:
     """The tidy form of a path that is absolute; any other comes back under an unknown folder."""
-    return path if TIDY.fullmatch(path) and path[0] == "/" else folded(joined(path, UNKNOWN, False))
+    return path if is_tidy(path) and path[0] == "/" else folded(joined(path, UNKNOWN, False))
 
 
 def on_drive(path: str) -> str:
@@ -109,7 +116,9 @@ def on_drive(path: str) -> str:
 
 def key(path: str) -> str:
     """One spelling for every way to name a place. Case is ignored, as Windows and macOS do."""
-    path = on_drive(path).lower()
+    lower = path.lower()
+    may_be_mounted = lower[2:3] in "/\n" or lower.startswith(("/mnt/", "/cygdrive/"))
+    path = on_drive(lower).lower() if may_be_mounted else lower
     if "~" in path:
         path = "/".join(_SHORT_NAMES.get(part, part) for part in path.split("/"))
     return path.removeprefix("/private") if path.startswith(_ALIASED_ROOTS) else path
@@ -141,12 +150,17 @@ class Places:
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = frozenset(keys)
-        self._starts = tuple(self._keys) if len(self._keys) < 100 else ("",)
+        # With none inside another, the only one that may hold a path is the last that sorts before it.
+        self._outermost = ["\0"]
+        for folder in sorted(place.removesuffix("/") + "/" for place in self._keys):
+            if not folder.startswith(self._outermost[-1]):
+                self._outermost.append(folder)
         self._below = {above: place for place in sorted(self._keys) for above in lineage(place)}
 
     def holding(self, path: str) -> str | None:
         """The place that is `path` or has it inside."""
-        if not path.startswith(self._starts):
+        folder, outermost = path + "/", self._outermost
+        if not folder.startswith(outermost[bisect_right(outermost, folder) - 1]):
             return None
         keys = self._keys
         while path not in keys:

@@ -116,4 +116,6 @@ def names(text: str) -> frozenset[str]:
 
 def has_wildcard(text: str) -> bool:
     """As a Windows program reads it. `\\\\?\\` starts a long path, and `[0-9]` is PowerShell's range."""
+    if "*" not in text and "?" not in text and "[" not in text:
+        return False
     return _WILDCARD.search(text, 3 * text.startswith(("\\\\?\\", "//?/"))) is not None

@@ -32,11 +32,8 @@ def read(action: Action, declared: ToolKind | None, reading: Reading) -> tuple[T
     cwd = _folder(action.cwd) if action.cwd else UNKNOWN
     intent = intent_of(action.tool)
     stated = declared or action.known_kind
-    if action.known_kind is ToolKind.READ or (stated is ToolKind.READ and not intent.verbs):
-        intent = intent._replace(verbs=frozenset({Verb.READ}))
-    elif stated in _DECLARED_VERBS and (declared or not intent.verbs):
-        # A declaration adds to what the name says, and takes nothing away.
-        intent = intent._replace(verbs=intent.verbs - {Verb.READ} | {_DECLARED_VERBS[stated]})
+    if stated:
+        intent = _as_stated(intent, declared, action.known_kind)
     command = action.args.get("command")
     if isinstance(command, str) and intent.is_console and action.args.keys() <= _PLAIN_CONSOLE_FIELDS:
         if action.shell:
@@ -60,6 +57,16 @@ def read(action: Action, declared: ToolKind | None, reading: Reading) -> tuple[T
     for step in walk.steps:
         step.reach = reach
     return kind, False
+
+
+def _as_stated(intent: Intent, declared: ToolKind | None, known: ToolKind | None) -> Intent:
+    stated = declared or known
+    if known is ToolKind.READ or (stated is ToolKind.READ and not intent.verbs):
+        return intent._replace(verbs=frozenset({Verb.READ}))
+    if stated in _DECLARED_VERBS and (declared or not intent.verbs):
+        # A declaration adds to what the name says, and takes nothing away.
+        return intent._replace(verbs=intent.verbs - {Verb.READ} | {_DECLARED_VERBS[stated]})
+    return intent
 
 
 def _reach(kind: ToolKind, intent: Intent, walk: "_Walk") -> Reach:

@@ -27,7 +27,7 @@ PURE_READERS.update(
 )
 
 # These make a link, reach another machine or stream, or change which items are meant.
-_STRAYS = re.compile(r"-(?:fi|inc|ex|st|to|fr|ta)|symboliclink|junction|hardlink", re.IGNORECASE)
+_STRAYS = re.compile(r"-(?:fi(?!lep)|inc|ex|st|to|fr|ta)|symboliclink|junction|hardlink", re.IGNORECASE)
 
 
 @gauge("measure group compare ft fl fw gm gps")
@@ -48,7 +48,7 @@ def for_each(call: Call) -> Reach:
     export-csv"""
 )
 def item_cmdlet(call: Call) -> Reach:
-    strays = any(_STRAYS.match(arg) and not arg.lower().startswith("-filep") for arg in call.args)
+    strays = any(map(_STRAYS.match, call.args))
     unknown_path = hides_options(call) and not Parameters(call.args, "value", positional="path value").has(
         "value"
     )

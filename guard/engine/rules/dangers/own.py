@@ -64,21 +64,20 @@ def _changes(effect: Effect, step: Step, context: Context) -> Hit | None:
     if file is None or step.remote:
         return None
     removes = effect.does in REMOVALS
-    from_above = removes or (effect.does is Does.SET_PERMISSIONS and file.recursive)
+    permits = effect.does is Does.SET_PERMISSIONS
+    from_above = removes or (permits and file.recursive)
+    whole_folder = removes or permits or (file.recursive and effect.certainty is not MAYBE)
     for path in keys(effect):
         if context.places.own.hit(path, file, from_above=from_above):
             return Hit(Reason.HARM_JMAX, file.path, "" if removes else "change")
-        whole_folder = (
-            removes
-            or effect.does is Does.SET_PERMISSIONS
-            or (file.recursive and effect.certainty is not MAYBE)
-        )
         if _is_hook_file(path, file, whole_folder, context.places) or context.places.hook_files.holding(path):
             return Hit(Reason.HARM_JMAX, file.path, "hooks")
         if "jmax" in path and _STARTS_JMAX.search(path):
             return Hit(Reason.HARM_JMAX, file.path, "change")
+    if effect.does is not Does.DELETE:
+        return None
     name = file.named if file.partial else paths.last_part(file.path)
-    if effect.does is Does.DELETE and name.lower() in context.lookup.own_names:
+    if name.lower() in context.lookup.own_names:
         return Hit(Reason.HARM_JMAX, f"{file.path}/…/{name}" if file.partial else file.path, "name")
     return None
 
