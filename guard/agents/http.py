@@ -9,6 +9,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from guard.agents.large_json import PatientDecoder
 from guard.client.strict_json import without_marks, without_repeated_keys
 from guard.engine import Reason
 from guard.live import collector
@@ -19,6 +20,7 @@ Send = Callable[[Message], Awaitable[None]]
 
 MAX_REQUEST_BYTES = 8 * 1024 * 1024
 PARSED_ON_THE_LOOP_BYTES = 100_000
+PARSED_AT_ONCE_BYTES = 2_000_000
 LARGE_BYTES = 16_384
 # In the scope, where the server can tell at once that a client has hung up.
 HAS_GONE = "jmax.has_gone"
@@ -89,15 +91,16 @@ class Request:
 
     async def body(self) -> bytes:
         if self._body is None:
-            body = bytearray()
+            pieces: list[bytes] = []
             while True:
                 message = await self._receive()
-                body += message.get("body", b"")
-                if len(body) > MAX_REQUEST_BYTES:
+                pieces.append(message.get("body", b""))
+                self.size += len(pieces[-1])
+                if self.size > MAX_REQUEST_BYTES:
                     raise too_large()
                 if not message.get("more_body"):
                     break
-            self._body, self.size = bytes(body), len(body)
+            self._body = b"".join(pieces)
         return self._body
 
     async def json(self, if_empty: object = None) -> object:
@@ -109,7 +112,8 @@ class Request:
             parse = partial(json.loads, without_marks(body))
             if self.size <= PARSED_ON_THE_LOOP_BYTES:
                 return parse(object_pairs_hook=without_repeated_keys)
-            return await asyncio.to_thread(parse, object_pairs_hook=_freed_later)
+            decoder = PatientDecoder if self.size > PARSED_AT_ONCE_BYTES else None
+            return await asyncio.to_thread(parse, cls=decoder, object_pairs_hook=_freed_later)
         except RecursionError:
             raise ApiError(400, "bad_json", _("The JSON is nested too deeply.")) from None
         except ValueError as error:
