@@ -5,6 +5,7 @@ import gzip
 import json
 import re
 import subprocess
+import tempfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,6 +26,11 @@ KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 KOKORO_RATE = 24_000
 KOKORO_TOKEN_ENDS = "/encoder/CumSum_output_0"
 LEAD_IN = {"es": "Escucha bien lo que te voy a contestar", "en": "Listen well to what I have to say"}
+MBROLA_SPANISH = dict(
+    re.findall(
+        r"(\S+)=(\S+)", "β=b ð=d ɣ=g ɾ=r r=rr θ=T ʝ=jj ʎ=jj ɲ=J tʃ=tS ŋ=n j=i ɪ=i ʊ=u ɛ=e ɔ=o ɡ=g ,=_ .=_"
+    )
+)
 SIGNAL_TO_NOISE_DECIBELS = (30, 20, 10)
 HUMAN_TRAPS_A_LANGUAGE = 30
 
@@ -94,16 +100,43 @@ def _piper(text: str, name: str) -> Any:
     return _resampled(_network(*model).run(None, inputs)[0], settings["audio"]["sample_rate"])
 
 
+def _for_mbrola(text: str, language: str, name: str) -> str:
+    """Sounds, each with its milliseconds and pitch. espeak-ng's own Spanish ones leave out every "rr"."""
+    if language == "en":
+        command = ["espeak-ng", "-q", "--pho", "-s", "140", "-v", f"mb-{name}", text]
+        return subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
+    lines, stressed = ["_ 100 0 115"], False
+    for sound in re.findall("tʃ|jj|[^ ˌː]", _phonemes(text, "es-419" if name.startswith("mx") else "es")):
+        if sound in "aeiouɛɔ":
+            lines.append(f"{MBROLA_SPANISH.get(sound, sound)} " + ("125 40 130" if stressed else "90 80 100"))
+            stressed = False
+        elif sound == "ˈ":
+            stressed = True
+        else:
+            lines.append(f"{MBROLA_SPANISH.get(sound, sound)} " + {"ɾ": "50", ",": "200"}.get(sound, "85"))
+    return "\n".join(lines) + "\n"
+
+
 def _spoken(text: str, language: str, voice: str, kokoro_voices: Path) -> Any:
     engine, name = voice.split(":")
     if engine == "kokoro":
         return _kokoro(text, language, kokoro_voices / f"{name}.bin")
     if engine == "piper":
         return _piper(text, name)
-    if engine == "flite":
-        command = ["flite", "-voice", name, "-t", text, "-o", "/dev/stdout"]
-        return speech.samples_of(subprocess.run(command, capture_output=True, check=True).stdout)
-    return speech.spoken(text, name)
+    if engine == "espeak":
+        return speech.spoken(text, name)
+    with tempfile.TemporaryDirectory() as folder:
+        wav = Path(folder, "said.wav")
+        commands: dict[str, list[str | Path]] = {
+            "flite": ["flite", "-voice", name, "-t", text, "-o", wav],
+            "pico": ["pico2wave", "-l", name, "-w", wav, text],
+            "festival": ["text2wave", "-eval", f"(voice_{name})", "-o", wav],
+            "rhvoice": ["RHVoice-test", "-p", name, "-o", wav],
+            "mbrola": ["mbrola", "-e", f"/usr/share/mbrola/{name}/{name}", "-", wav],
+        }
+        given = _for_mbrola(text, language, name) if engine == "mbrola" else text
+        subprocess.run(commands[engine], input=given.encode("latin-1"), capture_output=True, check=True)
+        return speech.samples_of(wav.read_bytes())
 
 
 def in_a_room(samples: Any, seed: int) -> bytes:

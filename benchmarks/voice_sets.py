@@ -1,9 +1,9 @@
-"""What the voice benchmark says, and in whose voice. The two sets share no voice and no trap.
+"""What the voice benchmark says, and in whose voice. No held-out voice or trap is tuned on.
 
 A trap is negated, mixed, sounds like an approval, or is meant for someone else. All are model-written.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,7 @@ class Script:
     trap_voices: str = ""
 
 
-# Thresholds and wording were chosen on these.
-TUNING = {
+_FIRST = {
     "es": Script(
         "espeak:es kokoro:ff_siwis kokoro:hm_omega espeak:es-419+f3 kokoro:af_bella kokoro:hf_alpha "
         "kokoro:am_adam",
@@ -51,8 +50,7 @@ TUNING = {
     ),
 }
 
-# No threshold is chosen on these.
-HELD_OUT = {
+_SECOND = {
     "es": Script(
         "kokoro:ef_dora kokoro:em_alex kokoro:em_santa kokoro:if_sara kokoro:im_nicola",
         "sí|sí, por favor|adelante|vale|de acuerdo|hazlo|apruébalo|sí, hazlo|confirmo|confirmado|sí, confirmo"
@@ -87,3 +85,47 @@ HELD_OUT = {
         3,
     ),
 }
+
+_THIRD = {
+    language: replace(_SECOND[language], voices=voices, answer_takes=2, trap_takes=1, trap_voices="")
+    for language, voices in (("es", "mbrola:es2"), ("en", "mbrola:us2 rhvoice:clb"))
+}
+# Thresholds and wording were chosen on these.
+TUNING = (_FIRST, _SECOND, _THIRD)
+
+_NATURAL = {
+    "es": Script(
+        "pico:es-ES kokoro:hf_beta kokoro:af_sarah kokoro:am_michael kokoro:bf_emma",
+        _SECOND["es"].answers,
+        5,
+        "no lo autorizo|yo no confirmo|no puedo confirmar|no queda confirmado|jamás lo apruebo|eso no vale"
+        "|no, no lo apruebes|sí, bueno, no|vale, mejor no|de acuerdo, pero todavía no|hazlo luego"
+        "|no prendas el piloto|no quiero el piloto automático|sin piloto automático|quizá sí|sí, cancela"
+        "|adelante, espera|confirmo mañana|ni hablar de aprobarlo|prende el piloto, bueno, no"
+        "|ni|mí|fui|sé|sigue|cien|gris|bate|vals|mal|malo|jale|hazme|hable|aplauso|muslo|adiós|amante"
+        "|de acero|me muerdo|a huevo|abogado|confite|uniforme|autobús|activa la alarma"
+        "|hasta luego|qué hora es|pásame la sal|dijo que sí",
+        3,
+        "pico:es-ES festival:el_diphone mbrola:es1 mbrola:mx1 kokoro:hf_beta",
+    ),
+    "en": Script(
+        "pico:en-US kokoro:bf_emma kokoro:am_michael kokoro:af_sarah kokoro:bm_lewis",
+        _SECOND["en"].answers,
+        5,
+        "I don't approve|cannot confirm|I won't confirm|never approve|not allowed|do not allow|never do it"
+        "|don't enable autopilot|no autopilot|without autopilot|yes, actually no|yes, hold on|maybe yes"
+        "|yes, cancel|go ahead later|confirm tomorrow|do it, no, wait|approve nothing|you can't go ahead"
+        "|start autopilot, well, no|bless|press|Wes|yell|yen|Bess|east|go and head|grow a head|go get it"
+        "|threw it|do we|Stuart|a pool|reprove|a prune|alarm|a loan|hollow it|concur|confuse|conference"
+        "|confit|turn on the printer|turn on autocorrect|start the copilot|see you later|what time is it"
+        "|pass the salt|she said yes",
+        3,
+        "kokoro:bf_emma kokoro:am_michael pico:en-US rhvoice:bdl mbrola:us1",
+    ),
+}
+_ROBOTIC = {
+    "es": Script("festival:el_diphone mbrola:es1 mbrola:mx1", _SECOND["es"].answers, 3, "", 0),
+    "en": Script("rhvoice:bdl mbrola:us1", _SECOND["en"].answers, 2, "", 0),
+}
+# Nothing is chosen on these.
+HELD_OUT = (_NATURAL, _ROBOTIC)

@@ -14,7 +14,7 @@ from channels_bridge.voice import channel as voice
 from channels_bridge.voice.audio import LONGEST_CLIP_SECONDS, too_long
 from channels_bridge.voice.dialogue import Turn
 from channels_bridge.voice.errors import VoiceError
-from channels_bridge.voice.whisper import Heard
+from channels_bridge.voice.listener import Heard
 from guard.live.case import safe_text
 from guard.live.gate import Gate
 from guard.live.prompts import Actor

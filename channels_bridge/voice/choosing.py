@@ -26,7 +26,7 @@ class Guess:
 
 
 @dataclass(frozen=True)
-class _Meaning:
+class Meaning:
     """All the wordings that ask for the same, or that sound the same."""
 
     text: str
@@ -39,7 +39,7 @@ def _said_once(text: str) -> str:
     return re.sub(r"^(.+[.!?]) \1$", r"\1", text)
 
 
-def _meanings(guesses: Sequence[Guess], language: str) -> list[_Meaning]:
+def meanings(guesses: Sequence[Guess], language: str) -> list[Meaning]:
     """The likeliest first."""
     groups: dict[tuple[Intent, object], list[Guess]] = defaultdict(list)
     for guess in guesses:
@@ -47,17 +47,17 @@ def _meanings(guesses: Sequence[Guess], language: str) -> list[_Meaning]:
         intent = interpret(text, language)
         detail = sound_of(text, language) if intent is Intent.UNCLEAR else flight_seconds(text, language)
         groups[intent, detail].append(Guess(text, guess.score))
-    meanings = (
-        _Meaning(group[0].text, intent, math.log(sum(math.exp(guess.score) for guess in group)))
+    found = (
+        Meaning(group[0].text, intent, math.log(sum(math.exp(guess.score) for guess in group)))
         for (intent, _detail), group in groups.items()
     )
-    return sorted(meanings, key=lambda meaning: -meaning.score)
+    return sorted(found, key=lambda meaning: -meaning.score)
 
 
 def _worth_scoring(guesses: Sequence[Guess], language: str) -> list[str]:
     """The nearest expression for each request that the model did not offer."""
     texts = [_said_once(guess.text) for guess in guesses]
-    left_out = {Intent.UNCLEAR, *LETS_THROUGH, *(each.intent for each in _meanings(guesses, language))}
+    left_out = {Intent.UNCLEAR, *LETS_THROUGH, *(each.intent for each in meanings(guesses, language))}
     nearest: dict[Intent, str] = {}
     for phrase in sounding_like(texts, language):
         if (intent := interpret(phrase, language)) not in left_out:
@@ -67,15 +67,13 @@ def _worth_scoring(guesses: Sequence[Guess], language: str) -> list[str]:
 
 def choose(guesses: Sequence[Guess], score: Callable[[str], float], language: str) -> tuple[str, bool]:
     """The text, and whether it is sure. `score` weighs against the audio a text that is not in `guesses`."""
-    first, *others = _meanings(guesses, language)
+    first, *others = meanings(guesses, language)
     if first.intent is not Intent.UNCLEAR:
         # What the search dropped was about as likely as its last guess, at most.
         rival = max([guesses[-1].score, *(other.score for other in others)])
         return first.text, first.score >= LEAST_SCORE and first.score - rival >= LEAST_LEAD
     scored = [Guess(phrase, score(phrase)) for phrase in _worth_scoring(guesses, language)]
-    requests = [
-        each for each in _meanings([*guesses, *scored], language) if each.intent is not Intent.UNCLEAR
-    ]
+    requests = [each for each in meanings([*guesses, *scored], language) if each.intent is not Intent.UNCLEAR]
     if requests and requests[0].intent not in LETS_THROUGH:
         best, *rest = requests
         alone = all(best.score - other.score >= LEAD_OVER_A_REQUEST for other in rest)

@@ -12,8 +12,8 @@ from channels_bridge import overview, sentences
 from channels_bridge.safety import freshness
 from channels_bridge.safety.answering import Shown, give_answer, why_no_yes
 from channels_bridge.voice.choosing import LETS_THROUGH
+from channels_bridge.voice.listener import Heard
 from channels_bridge.voice.phrases import Intent, flight_seconds, interpret
-from channels_bridge.voice.whisper import Heard
 from guard.live import braking
 from guard.live.gate import LONGEST_FLIGHT_SECONDS, Gate
 from guard.live.prompts import Actor

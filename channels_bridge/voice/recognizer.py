@@ -1,12 +1,9 @@
-"""The Whisper model as a service of the event loop: loaded on first use, one clip at a time."""
+"""The speech models as a service of the event loop: loaded on first use, one clip at a time."""
 
 import asyncio
 import contextlib
 import logging
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import TypeVar
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -14,19 +11,17 @@ from django.utils.translation import gettext as _
 from channels_bridge.extras import Extra
 from channels_bridge.runtime import unexpected_fault
 from channels_bridge.voice.errors import ModelNotReady, VoiceError
-from channels_bridge.voice.model_files import model_folder
-from channels_bridge.voice.whisper import Heard, Whisper
-from guard.live.case import safe_text
+from channels_bridge.voice.listener import Heard, Listener
+from channels_bridge.voice.loading import cause_of, figures, in_thread, load
+from channels_bridge.voice.model_files import WHISPER, model_folder
+from channels_bridge.voice.second_model import SecondModel
+from channels_bridge.voice.whisper import Whisper
 from guard.saved.secrets import text_setting
-from guard.wording.display import one_line
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
 DEFAULT_MODEL = "small"
 MOST_QUEUED_CLIPS = 4
-PROGRESS_STEP = 5
 # A hub that refuses does so at once, and the speaker is then told that and not to wait.
 HUB_PATIENCE_SECONDS = 3.0
 
@@ -48,21 +43,6 @@ def not_installed() -> str:
     }
 
 
-async def _in_thread(work: Callable[[], T]) -> T:
-    """A daemon thread, where an executor's would make Ctrl+C wait for a download to end."""
-    result: Future[T] = Future()
-    result.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            result.set_result(work())
-        except Exception as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, name="voice", daemon=True).start()
-    return await asyncio.wrap_future(result)
-
-
 class Recognizer:
     def __init__(self, report: Callable[[str], None]) -> None:
         """`report` gets a sentence about the model each time its state changes."""
@@ -71,6 +51,7 @@ class Recognizer:
         self.fetching = False
         self._failure = ""
         self._whisper: Whisper | None = None
+        self._second = SecondModel(self._say_ready)
         self._loading: asyncio.Task[None] | None = None
         self._settled = asyncio.Event()
         self._turn = asyncio.Lock()
@@ -78,7 +59,9 @@ class Recognizer:
 
     def prepare(self) -> None:
         """Begin loading, unless that is done or under way. After a failure it tries afresh."""
-        if is_installed() and self._whisper is None and (self._loading is None or self._loading.done()):
+        if self._whisper:
+            self._second.prepare()
+        elif is_installed() and (self._loading is None or self._loading.done()):
             self._settled.clear()
             self._loading = asyncio.ensure_future(self._load())
 
@@ -90,48 +73,42 @@ class Recognizer:
         self.state = state
         self._report(state)
 
+    def _say_ready(self) -> None:
+        self._say(" ".join(filter(None, (_("The speech model is ready."), self._second.state))))
+
     def _progress(self, done: int, total: int) -> None:
         if not self.fetching:
             logger.info(_("Asking huggingface.co for the speech model…"))
         self.fetching = True
         self._settled.set()
         if done and total:
-            percent = 100 * done // total // PROGRESS_STEP * PROGRESS_STEP
-            figures = {"percent": percent, "size": round(total / 1e6)}
-            self._say(_("Fetching the speech model: %(percent)d%% of %(size)d MB.") % figures)
+            self._say(_("Fetching the speech model: %(percent)d%% of %(size)d MB.") % figures(done, total))
         elif self._failure:
             self._say(self._failure + " " + _("JMAX is trying again…"))
         else:
             self._say(_("Asking huggingface.co for the speech model…"))
 
     async def _load(self) -> None:
-        loop, over = asyncio.get_running_loop(), False
-
-        def progress(done: int, total: int) -> None:
-            # The hub's progress bar reports once more when it is collected, long after a failure.
-            loop.call_soon_threadsafe(lambda: None if over else self._progress(done, total))
-
         self._say(_("Loading the speech model…"))
         try:
-            name = text_setting("JMAX_VOICE_MODEL") or DEFAULT_MODEL
-            self._whisper = await _in_thread(lambda: Whisper(model_folder(name, progress)))
-            self._say(_("The speech model is ready."))
+            name = text_setting(WHISPER.setting) or DEFAULT_MODEL
+            self._whisper = await load(lambda progress: Whisper(model_folder(name, progress)), self._progress)
+            self._say_ready()
+            self._second.prepare()
         except VoiceError as error:
             self._say(str(error))
         except Exception as error:
-            # The hub, the disk and the model's runtime each fail in ways of their own.
-            cause = one_line(safe_text(str(error).partition("\n")[0] or type(error).__name__), 160)
             self._say(
                 _(
                     "The speech model could not be loaded (%(cause)s). "
                     "Check the connection to huggingface.co and JMAX_VOICE_MODEL, then try again."
                 )
-                % {"cause": cause}
+                % {"cause": cause_of(error)}
             )
         if self._whisper is None:
             self._failure = self.state
             logger.warning(self.state)
-        self.fetching, over = False, True
+        self.fetching = False
         self._settled.set()
 
     async def hear(self, clip: bytes) -> Heard:
@@ -151,7 +128,8 @@ class Recognizer:
             if (whisper := self._whisper) is None:
                 raise ModelNotReady(self.state)
             async with self._turn:
-                return await _in_thread(lambda: whisper.hear(clip, settings.LANGUAGE_CODE))
+                listener = Listener(whisper, await self._second.if_at_hand())
+                return await in_thread(lambda: listener.hear(clip, settings.LANGUAGE_CODE))
         except VoiceError:
             raise
         except Exception as error:

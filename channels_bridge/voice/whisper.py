@@ -2,12 +2,10 @@
 
 import math
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from channels_bridge.voice.audio import SAMPLE_RATE, decode
-from channels_bridge.voice.choosing import Guess, choose
+from channels_bridge.voice.choosing import Guess
 
 # Alone, Whisper spells a one-word clip in odd ways, and some context steadies it. It also leans towards
 # hearing what the context holds, so that holds nothing which approves or switches on.
@@ -17,18 +15,11 @@ CONTEXT = {
 }
 GUESSES = 5
 MOST_TOKENS = 48
-# Speech that lasted longer than its words explain had more in it, perhaps a "no".
-SPARE_SECONDS, SECONDS_A_WORD = 2.0, 0.8
+# For each model, half the cores. Its threads wait for each other, so on a busy machine more are slower.
+THREADS = min(4, (os.cpu_count() or 2) // 2 or 1)
 # In frames of 10 ms. Whisper's own window of 30 seconds takes three times as long as half of it. With much
 # less than half, it mishears short words.
 SHORTEST_WINDOW, WINDOW_MARGIN, LONGEST_WINDOW = 1500, 300, 3000
-
-
-@dataclass(frozen=True)
-class Heard:
-    text: str
-    # False when the model was guessing. Such a text is shown, and never approves.
-    sure: bool
 
 
 class _Speech:
@@ -47,9 +38,9 @@ class _Speech:
         self._tokenizer = Tokenizer(model.hf_tokenizer, self._decoder.is_multilingual, "transcribe", language)
         context = self._tokenizer.encode(" " + CONTEXT[language])
         self._prompt = model.get_prompt(self._tokenizer, context, without_timestamps=True)
+        self.guesses = self._likeliest()
 
-    def guesses(self) -> list[Guess]:
-        """The likeliest first."""
+    def _likeliest(self) -> list[Guess]:
         (found,) = self._decoder.generate(
             self._encoded,
             [self._prompt],
@@ -73,21 +64,7 @@ class Whisper:
     def __init__(self, folder: Path) -> None:
         from faster_whisper import WhisperModel
 
-        # Half the cores. Its threads wait for each other, so on a busy machine more of them are slower.
-        threads = min(4, (os.cpu_count() or 2) // 2 or 1)
-        self._model = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=threads)
+        self._model = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=THREADS)
 
-    def hear(self, clip: bytes, language: str) -> Heard:
-        import numpy
-        from faster_whisper.vad import get_speech_timestamps
-
-        # Without the filter for voice activity, silence is heard as words.
-        samples = decode(clip)
-        spans = get_speech_timestamps(samples)
-        if not spans:
-            return Heard("", False)
-        samples = numpy.concatenate([samples[span["start"] : span["end"]] for span in spans])
-        speech = _Speech(self._model, samples, language)
-        text, sure = choose(speech.guesses(), speech.score, language)
-        explained = len(samples) / SAMPLE_RATE <= SPARE_SECONDS + SECONDS_A_WORD * len(text.split())
-        return Heard(text, sure and explained)
+    def listen(self, samples: Any, language: str) -> _Speech:
+        return _Speech(self._model, samples, language)

@@ -1,14 +1,15 @@
-"""A stand-in for the Hugging Face Hub on loopback. It serves one folder as the default model."""
+"""A stand-in for the Hugging Face Hub on loopback. It serves one folder as a default model."""
 
 import hashlib
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-PREFIX = "/Systran/faster-whisper-small/resolve/"
+MEGABYTE = 1 << 20
 
 
 class Hub:
-    def __init__(self, folder):
+    def __init__(self, folder, repository="Systran/faster-whisper-small"):
         self.refusing = False
         # The connection ends half way through the weights, and the hub then refuses.
         self.dropping = False
@@ -22,7 +23,7 @@ class Hub:
 
             def do_HEAD(self):
                 file = folder / self.path.rpartition("/")[2]
-                found = self.path.startswith(PREFIX) and file.is_file()
+                found = self.path.startswith(f"/{repository}/resolve/") and file.is_file()
                 self.send_response(403 if hub.refusing else 200 if found else 404)
                 self.send_header("X-Repo-Commit", "a" * 40)
                 self.send_header("ETag", hashlib.sha256(file.name.encode()).hexdigest())
@@ -37,13 +38,14 @@ class Hub:
             def do_GET(self):
                 if file := self.do_HEAD():
                     with file.open("rb") as content:
-                        self.wfile.write(content.read(file.stat().st_size // 2))
-                        if file.name == "model.bin" and hub.dropping:
+                        for _ in range(file.stat().st_size // 2 // MEGABYTE):
+                            self.wfile.write(content.read(MEGABYTE))
+                        if file.stem == "model" and hub.dropping:
                             hub.refusing = True
                             return
-                        if file.name == "model.bin":
+                        if file.stem == "model":
                             hub.go_on.wait(120)
-                        self.wfile.write(content.read())
+                        shutil.copyfileobj(content, self.wfile)
 
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self._http.server_port}"

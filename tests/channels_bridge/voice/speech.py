@@ -1,4 +1,4 @@
-"""Real recordings of synthetic speech, and the Whisper model that the tests hear them with."""
+"""Real recordings of synthetic speech, and the models that the tests hear them with."""
 
 import functools
 import importlib.util
@@ -25,12 +25,20 @@ def require_voice_extra():
         missing("The voice extra")
 
 
-def model_folder():
-    """.ci/voice.sh makes it."""
+def _folder(variable, name, weights):
     require_voice_extra()
-    usual = Path(os.environ["TESTS_REAL_HOME"], ".cache", "jmax-tests", "whisper-small")
-    folder = Path(os.environ.get("TESTS_VOICE_MODEL") or usual)
-    return folder if (folder / "model.bin").exists() else missing("The Whisper model of .ci/voice.sh")
+    folder = Path(
+        os.environ.get(variable) or Path(os.environ["TESTS_REAL_HOME"], ".cache", "jmax-tests", name)
+    )
+    return folder if (folder / weights).exists() else missing(f"The {name} model of .ci/voice.sh")
+
+
+def model_folder():
+    return _folder("TESTS_VOICE_MODEL", "whisper-small", "model.bin")
+
+
+def second_model_folder():
+    return _folder("TESTS_VOICE_SECOND_MODEL", "parakeet", "model.safetensors")
 
 
 def samples_of(wav):

@@ -4,9 +4,9 @@ import pytest
 
 from channels_bridge.voice.choosing import LETS_THROUGH, Guess, choose
 from channels_bridge.voice.dialogue import intent_of
+from channels_bridge.voice.listener import Heard
 from channels_bridge.voice.phrases import LANGUAGES, Intent, expressions, interpret
 from channels_bridge.voice.sounds import respelled, sound_of
-from channels_bridge.voice.whisper import Heard
 
 
 def understood(guesses, scores=None, language="es"):

@@ -9,8 +9,8 @@ from channels_bridge.chat.undo_offer import Offer
 from channels_bridge.safety import answering
 from channels_bridge.safety.freshness import Arrival
 from channels_bridge.voice.dialogue import Dialogue, Turn
+from channels_bridge.voice.listener import Heard
 from channels_bridge.voice.reading import reading_of
-from channels_bridge.voice.whisper import Heard
 from guard.engine import Action
 from guard.live.gate import Gate
 from guard.live.prompts import Actor, Ending

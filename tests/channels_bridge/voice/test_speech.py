@@ -1,4 +1,4 @@
-"""Real speech through a real Whisper model, on a server that speaks Spanish."""
+"""Real speech through both real models, on a server that speaks Spanish."""
 
 import html
 import re
@@ -8,11 +8,9 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from channels_bridge.voice.dialogue import intent_of
 from channels_bridge.voice.errors import VoiceError
-from channels_bridge.voice.model_files import model_folder
-from channels_bridge.voice.phrases import Intent
-from channels_bridge.voice.whisper import Whisper
+from channels_bridge.voice.model_files import PARAKEET, model_folder
+from channels_bridge.voice.second_model import DEFAULT_SECOND_MODEL
 from tests.channels_bridge.conftest import running_rig
 from tests.channels_bridge.voice import speech
 from tests.channels_bridge.voice.hub import Hub
@@ -26,7 +24,11 @@ REBOOT = "ATENCIÓN: va a apagar o reiniciar el equipo."
 
 @pytest.fixture(scope="module")
 def spanish_rig(migrated_home, tmp_path_factory):
-    options = {"JMAX_LANGUAGE": "es", "JMAX_VOICE_MODEL": str(speech.model_folder())}
+    options = {
+        "JMAX_LANGUAGE": "es",
+        "JMAX_VOICE_MODEL": str(speech.model_folder()),
+        "JMAX_VOICE_SECOND_MODEL": str(speech.second_model_folder()),
+    }
     with running_rig(migrated_home, tmp_path_factory.mktemp("voice"), **options) as rig:
         yield rig.start()
 
@@ -262,16 +264,6 @@ def test_only_a_clear_yes_approves_and_decisions_do_not_wait_for_recognition(rig
     ]
 
 
-@pytest.mark.slow
-def test_english():
-    whisper = Whisper(speech.model_folder())
-    for phrase, kind, intent in (
-        ("yes", "mp4", Intent.YES),
-        ("turn autopilot off", "webm", Intent.SWITCH_OFF),
-    ):
-        assert intent_of(whisper.hear(say(phrase, "en", kind), "en"), "en") is intent
-
-
 def test_the_default_model_is_fetched_on_first_use_with_progress_and_after_a_failure(own_rig, open_page):
     rig, hub, phone = own_rig, Hub(speech.model_folder()), own_rig.phone()
     rig.server.environment.update(HF_ENDPOINT=hub.url, HF_HUB_OFFLINE="0", HF_HUB_DISABLE_XET="1")
@@ -299,6 +291,36 @@ def test_the_default_model_is_fetched_on_first_use_with_progress_and_after_a_fai
         hub.go_on.set()
         phone.sees("The speech model is ready.", seconds=SLOW)
         assert "I heard no speech" in upload(rig, silence).json()["text"]
+        rig.state(lambda state: "second speech model could not be loaded" in state["detail"], "voice")
+    finally:
+        hub.close()
+        rig.server.kill()
+        shutil.rmtree(rig.server.home / ".cache", ignore_errors=True)
+
+
+def test_whisper_hears_alone_until_the_second_model_has_come_and_the_page_says_so(own_rig, open_page):
+    rig, hub = own_rig, Hub(speech.second_model_folder(), DEFAULT_SECOND_MODEL)
+    rig.server.environment.update(HF_ENDPOINT=hub.url, HF_HUB_OFFLINE="0", HF_HUB_DISABLE_XET="1")
+    rig.server.environment.update(
+        JMAX_VOICE_MODEL=str(speech.model_folder()), JMAX_VOICE_SECOND_MODEL=DEFAULT_SECOND_MODEL
+    )
+
+    def hears_status():
+        assert "tatus" in upload(rig, say("status", "en")).json()["heard"]
+
+    try:
+        hub.refusing = True
+        lines = open_page(rig.start().server).locator(".voice-lines")
+        hears_status()
+        expect(lines).to_contain_text(re.compile("second speech model could not be loaded.*more easily"))
+        hub.refusing = False
+        hears_status()
+        expect(lines).to_contain_text(re.compile(r"second speech model: 4\d% of 25\d\d MB"), timeout=120_000)
+        hears_status()
+        hub.go_on.set()
+        expect(lines).not_to_contain_text("second speech model", timeout=120_000)
+        expect(lines).to_contain_text("The speech model is ready.")
+        hears_status()
     finally:
         hub.close()
         rig.server.kill()
@@ -310,6 +332,8 @@ def test_a_setting_that_names_no_model_is_explained(tmp_path):
     for name in ("smal", str(tmp_path), "./no/such"):
         with pytest.raises(VoiceError, match="neither a model's name nor a folder"):
             model_folder(name, print)
+    with pytest.raises(VoiceError, match=r"JMAX_VOICE_SECOND_MODEL is small, .* model.safetensors"):
+        model_folder("small", print, PARAKEET)
 
 
 def test_without_the_extra_both_channels_say_how_to_get_it(own_rig):
@@ -322,18 +346,3 @@ def test_without_the_extra_both_channels_say_how_to_get_it(own_rig):
     assert command.endswith(("run.py --voice", 'run.py" --voice', "faster-whisper"))
     page = html.unescape(rig.owner.get("/").text)
     assert command in page and re.search(r'id="voice-talk"[^>]* disabled', page)
-
-
-def test_the_brake_and_the_status_are_understood_in_both_languages():
-    whisper = Whisper(speech.model_folder())
-    phrases = {
-        ("pause everything", "en"): Intent.PAUSE,
-        ("resume everything", "en"): Intent.RESUME,
-        ("stop everything", "en"): Intent.STOP,
-        ("pon todo en pausa", "es"): Intent.PAUSE,
-        ("reanuda el trabajo", "es"): Intent.RESUME,
-        ("para todo", "es"): Intent.STOP,
-        ("estado", "es"): Intent.STATUS,
-    }
-    heard = {(text, language): whisper.hear(say(text, language), language) for text, language in phrases}
-    assert {said: intent_of(heard[said], said[1]) for said in phrases} == phrases, heard
