@@ -45,6 +45,8 @@ def test_sessions_are_counted_and_outlast_a_kill(server, owner):
     server.kill()
     server.start()
     call(server, READ, ok=False)
+    # The rows follow the log by up to a tick.
+    wait_for(lambda: server.sql("SELECT 1 FROM guard_agentsession WHERE failed > 1"))
     found = listed(server)
     assert {name: (row["state"], row["calls"], row["failed"]) for name, row in found.items()} == {
         "s": ("working", 3, 2),
