@@ -80,8 +80,9 @@ def check_installation(folder, environment):
 def test_from_a_wheel_with_only_its_declared_dependencies(source, tmp_path):
     run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source)
     [wheel] = tmp_path.glob("jmax-*.whl")
-    tops = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name}
-    assert tops == {"jmaxsite", "guard", "channels_bridge"}
+    names = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name}
+    assert {name.split("/")[0] for name in names} == {"jmaxsite", "guard", "channels_bridge"}
+    assert {f"channels_bridge/voice/lead_ins/{language}.ogg" for language in ("en", "es")} <= names
     environment = tmp_path / "my programs"
     install(environment, "--no-compile", "-c", ROOT / ".ci/constraints.txt", wheel)
     check_installation(tmp_path / "run", environment)
