@@ -53,13 +53,25 @@ def model_folder(name: str, progress: Progress, kind: Kind = WHISPER) -> Path:
 
 
 def _from_hub(repository: str, progress: Progress, kind: Kind) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub import errors, try_to_load_from_cache
 
     cached = try_to_load_from_cache(repository, kind.weights)
     if isinstance(cached, str) and kind.is_whole(Path(cached).parent):
         return Path(cached).parent
     progress(0, 0)
+    # The library's own sentences are long, and in English.
+    try:
+        return _download(repository, progress, kind)
+    except errors.LocalEntryNotFoundError as error:
+        raise OSError(_("huggingface.co cannot be reached, or refuses the download")) from error
+    except (errors.RepositoryNotFoundError, errors.RemoteEntryNotFoundError) as error:
+        raise OSError(_("huggingface.co has no public model of that name and format")) from error
+
+
+def _download(repository: str, progress: Progress, kind: Kind) -> Path:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
     # The weights come last, so that a model which has them is whole.
     for file in (*kind.in_some_models, *kind.needed):
         with contextlib.suppress(*([RemoteEntryNotFoundError] if file in kind.in_some_models else [])):
