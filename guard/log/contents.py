@@ -22,7 +22,8 @@ _LEFT_OUT = re.compile(r"\[… [^\]\n]{0,30}\d[^\]\n]{0,50}\]")
 _CLIPPED = re.compile(r" \[… \d+ [^\]\n]{1,30}\]\Z")
 _PATCH_HEADER = re.compile(r"\*\*\* |diff --git |(?:---|\+\+\+) (?:[ab]/|/dev/null)|rename (?:from|to) ")
 _CODEX_PATCH = re.compile(r"\A(\S*apply_?patch\s+['\"])(\*\*\* Begin Patch\n[^\0]*\n\*\*\* End Patch)")
-_HEREDOC = re.compile(r"""(?<!<)<<(?!<)(-?)[ \t]*([\\'"]*)(\w[\w.-]{0,60})[\\'"]*""")
+# With a literal first, a megabyte is searched in under a millisecond.
+_HEREDOC = re.compile(r"""<<(?<!<<<)(?!<)(-?)[ \t]*([\\'"]*)(\w[\w.-]{0,60})[\\'"]*""")
 _FILE = r"""["']?(?!/dev/|[&(])[^\s;&|<>]+"""
 _TO_TEE = rf"\| *(?:sudo +)?tee(?: +-a)? +{_FILE}(?: *> */dev/null)?"
 # The command around a heredoc's `<<END`.
