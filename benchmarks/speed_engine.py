@@ -58,10 +58,16 @@ def _with_rules(policy: Policy, count: int) -> Policy:
     )
 
 
+def copies(program: str, size: int) -> str:
+    """A list in which no two commands name the same file."""
+    lines = "".join(f"{program} a{number} b{number}\n" for number in range(size // 8))
+    return lines[:size].rpartition("\n")[0]
+
+
 def scaling(actions: list[dict[str, Any]], folder: Path) -> Iterator[str]:
     policy, machine = _setting()
-    for shell, unit in (("bash", "cp a b; "), ("powershell", "Copy-Item a b; "), ("cmd", "copy a b & ")):
-        commands = [unit * (size // len(unit)) for size in (10_000, 100_000)]
+    for shell, program in (("bash", "cp"), ("powershell", "Copy-Item"), ("cmd", "copy")):
+        commands = [copies(program, size) for size in (10_000, 100_000)]
         short, long = (
             min(_seconds_each([Action("shell", {"command": text}, shell, "/srv")] * 3, policy, machine))
             for text in commands

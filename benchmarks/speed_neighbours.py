@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.speed_engine import copies
 from benchmarks.speed_server import Actions, flying
 from tests.harness import shell
 
@@ -23,12 +24,9 @@ urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).read(
 
 
 def _large(project: Path) -> dict[str, object]:
-    def copies(size: int) -> str:
-        return "".join(f"cp a{number} b{number}\n" for number in range(size // 12))[:size]
-
     return {
-        "a list of commands, 100 KB": shell(copies(100_000), project),
-        "a list of commands, 1 MB": shell(copies(1_000_000), project),
+        "a list of commands, 100 KB": shell(copies("cp", 100_000), project),
+        "a list of commands, 1 MB": shell(copies("cp", 1_000_000), project),
         "a heredoc, 1 MB": shell("cat > a <<E\n" + "password = token(key)\n" * 45_000 + "E", project),
         "inline Python, 1 MB": shell("python - <<E\n" + "print(len([1, 2, 3]))\n" * 45_000 + "E", project),
         "a file's content, 7 MB": {
