@@ -79,7 +79,7 @@ class BotApi:
         self.ids, self.update_ids = itertools.count(1), itertools.count(5000)
         self.changed = threading.Condition()
         self.polling = self._polls = self._ended_poll = 0
-        self._faults, self._last_sent = defaultdict(list), {}
+        self._faults, self.last_sent = defaultdict(list), {}
         self._everything_fails = None
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"api": self}))
         if tls:
@@ -159,10 +159,10 @@ class BotApi:
             raise Refusal(403, "Forbidden: bot was blocked by the user")
         if not paced:
             return
-        if time.monotonic() - self._last_sent.get(chat_id, -1) < 0.99:
+        if time.monotonic() - self.last_sent.get(chat_id, -1) < 0.99:
             self.violations.append("more than one message a second")
             raise Refusal(429, "Too Many Requests: retry after 1", retry_after=1)
-        self._last_sent[chat_id] = time.monotonic()
+        self.last_sent[chat_id] = time.monotonic()
 
     def _getMe(self):
         return {

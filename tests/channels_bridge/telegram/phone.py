@@ -76,6 +76,8 @@ class Telegram:
         # The poll of a server that was killed must not pass for the next one's.
         self.go_down()
         wait_for(lambda: not self.api.polling)
+        # Nor can the next one know when that one last wrote, and it may be up within the second.
+        self.api.last_sent.clear()
         self.come_back()
 
     def go_down(self):
@@ -89,4 +91,4 @@ class Telegram:
 
     def check(self):
         violations, self.api.violations = self.api.violations, []
-        assert not violations
+        assert not violations, violations
