@@ -53,6 +53,8 @@ class Inbox:
             refusal = _("That was sent before JMAX started, so it did nothing. Send it again if you mean it.")
         elif message.second_hand:
             refusal = _("Nothing changed: JMAX takes no orders from a forwarded message.")
+        if chat and not known and message.replies_to is not None and not chat.topics.of(message.replies_to):
+            await chat.outbox.receipt()
         if chat is None:
             has_code = bool(rest) if command == "start" else not command and pairing.looks_like_code(rest)
             if has_code and not refusal:

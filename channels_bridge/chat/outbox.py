@@ -12,6 +12,8 @@ from channels_bridge.chat.errors import ChatError
 logger = logging.getLogger(__name__)
 
 LONGEST_PAUSE_SECONDS = 15.0
+# Whatever else comes in waits behind an answer to a message whose receipt is awaited.
+RECEIPT_SECONDS = 5.0
 _PROBE = "probe"
 
 Send = Callable[[], Awaitable[object]]
@@ -49,6 +51,7 @@ class Outbox:
         self._seconds_between, self._outcome, self._probe = seconds_between, outcome, probe
         self._jobs: dict[Hashable, _Job] = {}
         self._sending = False
+        self._receipt_due = 0.0
         self._filled, self._mended, self._attempted = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     def __len__(self) -> int:
@@ -82,6 +85,14 @@ class Outbox:
             self._attempted.clear()
             await self._attempted.wait()
 
+    async def receipt(self) -> None:
+        """Waits a little for the send under way: an answer to a message can overtake its id."""
+        if self._sending:
+            self._attempted.clear()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout_at(self._receipt_due):
+                    await self._attempted.wait()
+
     async def run(self) -> None:
         pause = 0.0
         while True:
@@ -109,6 +120,7 @@ class Outbox:
     async def _attempt(self, key: Hashable, job: _Job) -> ChatError | None:
         """Returns the error if the job is to be tried again."""
         self._sending = True
+        self._receipt_due = asyncio.get_running_loop().time() + RECEIPT_SECONDS
         try:
             await job.send()
         except ChatError as error:

@@ -27,6 +27,13 @@ def _least_age(event: dict[str, Any], clock: PlatformClock) -> float:
     return dated
 
 
+def reacts_to_unknown(event: dict[str, Any], offers: Offers) -> bool:
+    match event:
+        case {"type": "m.reaction", "content": {"m.relates_to": {"event_id": str(target)}}}:
+            return target not in offers
+    return False
+
+
 def parse(
     event: dict[str, Any], sender: Sender, offers: Offers, clock: PlatformClock
 ) -> Message | Tap | None:

@@ -231,6 +231,16 @@ def test_an_outage_shows_for_just_as_long_as_it_lasts_and_voids_a_switch_on(rig,
     assert not rig.is_on()
 
 
+@pytest.mark.parametrize("by_reply", [True, False])
+def test_an_answer_that_overtakes_its_cards_receipt_counts(rig, phone, by_reply):
+    rig.platform.delay_next_receipt(2)
+    answer = rig.ask("echo early")
+    card = phone.sees("echo early")
+    phone.send("no", reply_to=card) if by_reply else phone.tap(card, "No")
+    assert answer.result(10)["verdict"] == "deny"
+    assert phone.sees("Denied by Ana") is card
+
+
 def test_a_lost_receipt_leaves_one_live_card(rig, phone):
     phone.send("/status")
     status = phone.sees("Autopilot is off.")

@@ -170,6 +170,9 @@ class Matrix:
     def lose_next_receipt(self):
         self.cable.loses_next_receipt = True
 
+    def delay_next_receipt(self, seconds):
+        self.cable.next_receipt_delay = seconds
+
     def check(self):
         while self._phones:
             self._phones.pop().is_on = False

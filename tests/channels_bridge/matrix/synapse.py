@@ -10,6 +10,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from threading import Thread
 
@@ -115,7 +116,7 @@ class Cable:
     def __init__(self, path):
         self._path, self._open = path, set()
         self.is_cut = self.loses_next_receipt = False
-        self.long_polls = 0
+        self.long_polls = self.next_receipt_delay = 0
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         Thread(target=self._accept, daemon=True).start()
@@ -134,11 +135,14 @@ class Cable:
                 Thread(target=self._carry, args=(self._listener.accept()[0],), daemon=True).start()
 
     def _carry(self, near):
-        loses_answer = False
+        loses_answer, delay = False, 0
 
         def carry_answers():
+            nonlocal delay
             with contextlib.suppress(OSError):
                 while (data := far.recv(65536)) and not loses_answer:
+                    time.sleep(delay)
+                    delay = 0
                     near.sendall(data)
             _hang_up(near)
 
@@ -148,8 +152,9 @@ class Cable:
             Thread(target=carry_answers, daemon=True).start()
             while not self.is_cut and (data := near.recv(65536)):
                 self.long_polls += b"/sync?" in data and b"timeout=" in data
-                if self.loses_next_receipt and b"/send/m.room.message/" in data:
-                    self.loses_next_receipt, loses_answer = False, True
+                if b"/send/m.room.message/" in data:
+                    self.loses_next_receipt, loses_answer = False, self.loses_next_receipt
+                    self.next_receipt_delay, delay = 0, self.next_receipt_delay
                 # On a Unix socket, Synapse counts on a reverse proxy to say who is calling.
                 far.sendall(data.replace(b" HTTP/1.1\r\n", b" HTTP/1.1\r\nX-Forwarded-For: 127.0.0.1\r\n", 1))
             _hang_up(far)

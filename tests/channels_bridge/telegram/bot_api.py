@@ -81,6 +81,7 @@ class BotApi:
         self.polling = self._polls = self._ended_poll = 0
         self._faults, self.last_sent = defaultdict(list), {}
         self._everything_fails = None
+        self.next_receipt_delay = 0
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"api": self}))
         if tls:
             self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
@@ -294,6 +295,9 @@ class _Handler(BaseHTTPRequestHandler):
             answer = self.api.serve(token, method, self._values())
         except Refusal as refusal:
             answer = refusal.answer
+        if method == "sendMessage":
+            delay, self.api.next_receipt_delay = self.api.next_receipt_delay, 0
+            time.sleep(delay)
         if answer == HANG:
             self.rfile.read(1)
         if answer in (CUT, HANG):

@@ -89,6 +89,9 @@ class Telegram:
     def lose_next_receipt(self):
         self.api.fail_next("sendMessage", CUT_AFTER)
 
+    def delay_next_receipt(self, seconds):
+        self.api.next_receipt_delay = seconds
+
     def check(self):
         violations, self.api.violations = self.api.violations, []
         assert not violations, violations
