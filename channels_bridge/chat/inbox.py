@@ -41,6 +41,9 @@ class Inbox:
         least_age = update.least_age + fetched.seconds
         arrival = self.arrivals.of(least_age, piled_up)
         if isinstance(update, Tap):
+            if chat and not update.data:
+                await chat.outbox.receipt()
+                update = self._transport.read_again(update)
             # A yes waits for a save, and must hold up no other tap.
             await start_in_turn(self._gate, self._on_tap(chat, update, arrival))
         else:

@@ -46,6 +46,8 @@ class Tap:
     message_id: Id
     # The message as the chat shows it. None if its buttons are gone already.
     shown: Text | None
+    # The reaction, on a platform where those stand for buttons.
+    sign: str = ""
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,10 @@ class Transport(ABC):
         """With its /commands as they are typed here. Only for JMAX's own words."""
         return re.sub(r"(?<!\S)/(?=\w)", self.command_sign, text)
 
+    def read_again(self, tap: Tap) -> Tap:
+        """For one with no `data`, whose message's receipt may have come since."""
+        return tap
+
     @abstractmethod
     async def sign_in(self) -> None:
         """At the start, and after each fault."""

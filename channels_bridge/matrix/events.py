@@ -1,6 +1,7 @@
 """A room's events as typed values."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from channels_bridge.chat.clock import PlatformClock
@@ -27,11 +28,9 @@ def _least_age(event: dict[str, Any], clock: PlatformClock) -> float:
     return dated
 
 
-def reacts_to_unknown(event: dict[str, Any], offers: Offers) -> bool:
-    match event:
-        case {"type": "m.reaction", "content": {"m.relates_to": {"event_id": str(target)}}}:
-            return target not in offers
-    return False
+def with_its_meaning(tap: Tap, offers: Offers) -> Tap:
+    offered = offers.get(tap.message_id, Offered())
+    return replace(tap, data=offered.data_by_sign.get(content.plain_sign(tap.sign), ""), shown=offered.text)
 
 
 def parse(
@@ -39,12 +38,10 @@ def parse(
 ) -> Message | Tap | None:
     match event:
         case {"type": "m.reaction", "content": {"m.relates_to": {"event_id": str(target), "key": str(key)}}}:
-            offered = offers.get(target)
-            if offered is None and not content.is_a_sign(key):
+            if target not in offers and not content.is_a_sign(key):
                 return None
-            offered = offered or Offered()
-            data = offered.data_by_sign.get(content.plain_sign(key), "")
-            return Tap(sender, _least_age(event, clock), event["event_id"], data, target, offered.text)
+            tap = Tap(sender, _least_age(event, clock), event["event_id"], "", target, None, key)
+            return with_its_meaning(tap, offers)
         case {"content": {"m.relates_to": {"rel_type": "m.replace"}}}:
             # An edit gives no order. Like a picture, it is answered with the help.
             return Message(sender, _least_age(event, clock), "", None, None, False)

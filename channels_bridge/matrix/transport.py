@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from channels_bridge.chat.errors import ChatError, Fault
-from channels_bridge.chat.incoming import Id, PlaceChanged, Sender, Update, VoiceNote
+from channels_bridge.chat.incoming import PlaceChanged, Sender, Tap, Update, VoiceNote
 from channels_bridge.chat.outbox import Outbox
 from channels_bridge.chat.transport import PATIENCE_SECONDS, Account, Transport, refuse_if_large
 from channels_bridge.matrix import events, rooms
@@ -34,7 +34,6 @@ class MatrixTransport(Transport):
         self._server = Homeserver(lambda: self.account)
         self._door = Door(self._server, self._person)
         self._offers = Offers()
-        self._outboxes: dict[Id, Outbox] = {}
         self._since = ""
 
     def _person(self, user_id: str) -> Sender | None:
@@ -113,13 +112,13 @@ class MatrixTransport(Transport):
             sender = room.person if room.is_shared and not room.flaw else None
         for event in said:
             if sender and event.get("sender") == sender.id:
-                if events.reacts_to_unknown(event, self._offers) and sender.id in self._outboxes:
-                    await self._outboxes[sender.id].receipt()
                 updates += filter(None, [events.parse(event, sender, self._offers, self._server.clock)])
         return updates
 
+    def read_again(self, tap: Tap) -> Tap:
+        return events.with_its_meaning(tap, self._offers)
+
     def line(self, person: Sender, outbox: Outbox) -> MatrixLine:
-        self._outboxes[person.id] = outbox
         return MatrixLine(self._server, self._offers, person, outbox)
 
     async def download(self, note: VoiceNote) -> bytes:
