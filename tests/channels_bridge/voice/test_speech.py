@@ -291,7 +291,10 @@ def test_the_default_model_is_fetched_on_first_use_with_progress_and_after_a_fai
         hub.go_on.set()
         phone.sees("The speech model is ready.", seconds=SLOW)
         assert "I heard no speech" in upload(rig, silence).json()["text"]
-        rig.state(lambda state: re.search("second speech model.*no public model", state["detail"]), "voice")
+        failed = rig.state(
+            lambda state: "second speech model could not be loaded" in state["detail"], "voice"
+        )
+        assert "no public model" in failed["detail"]
     finally:
         hub.close()
         rig.server.kill()
@@ -312,7 +315,8 @@ def test_whisper_hears_alone_until_the_second_model_has_come_and_the_page_says_s
         hub.refusing = True
         lines = open_page(rig.start().server).locator(".voice-lines")
         hears_status()
-        expect(lines).to_contain_text(re.compile("second speech model.*refuses the download.*more easily"))
+        expect(lines).to_contain_text(re.compile("second speech model could not be loaded.*more easily"))
+        expect(lines).to_contain_text("refuses the download")
         hub.refusing = False
         hears_status()
         expect(lines).to_contain_text(re.compile(r"second speech model: 4\d% of 25\d\d MB"), timeout=120_000)
