@@ -104,7 +104,8 @@ def test_run_passes_on_words_streams_and_exit_code(server, owner):
 def test_run_passes_on_signals(server, owner):
     owner.switch(True)
     script = "import signal, sys, time; signal.signal(15, lambda *_: sys.exit(42));"
-    script += "print(flush=True); time.sleep(60)"
+    # Python handles a signal that comes just before a sleep only once that sleep is over.
+    script += "print(flush=True); [time.sleep(0.1) for _ in range(600)]"
     command = [*server.command, "run", "--", sys.executable, "-c", script]
     with subprocess.Popen(
         command, env=server.environment, cwd=server.folder, stdout=subprocess.PIPE
